@@ -1,0 +1,1 @@
+"""Build the book: run its pages, check what they show, and render a site that works offline."""

@@ -1,0 +1,87 @@
+"""The Sphinx extension that joins the executed pages, the roles and the assets to the site."""
+
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxRole
+from sphinxcontrib.bibtex.plugin import register_plugin
+from sphinxcontrib.bibtex.style.referencing import BracketStyle
+from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
+
+from course.book.kernel import fingerprint
+from course.book.pages import executed_page
+
+logger = logging.getLogger(__name__)
+
+
+class AssignmentRole(SphinxRole):
+    """{assignment}`name` links to a download of that exercise notebook."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        link = addnodes.download_reference(
+            self.rawtext,
+            "",
+            nodes.literal(text=self.text),
+            reftarget=f"/exercises/{self.text}/{self.text}.ipynb",
+            refdoc=self.env.docname,
+        )
+        self.set_source_info(link)
+        return [link], []
+
+
+def _round_brackets() -> BracketStyle:
+    return BracketStyle(left="(", right=")", sep="; ", sep2="; ", last_sep="; ")
+
+
+@dataclass
+class RoundAuthorYear(AuthorYearReferenceStyle):
+    """Citations as (Breiman, 2001), since square brackets here mean an interval."""
+
+    bracket_parenthetical: BracketStyle = field(default_factory=_round_brackets)
+    bracket_textual: BracketStyle = field(default_factory=_round_brackets)
+
+
+def add_assets(app: Sphinx, config: Config) -> None:
+    mathjax = files("sphinx-mathjax-offline") / "static" / "mathjax" / config.mathjax_path
+    config.html_static_path += [str(Path(__file__).with_name("static")), str(mathjax)]
+
+
+def read_page(app: Sphinx, docname: str, source: list[str]) -> None:
+    root, page = Path(app.srcdir), Path(app.env.doc2path(docname))
+    source[0] = nbformat.writes(executed_page(root, page))
+    app.env.metadata[docname]["fingerprint"] = fingerprint(root, page)
+
+
+def stale_pages(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
+    return [
+        docname
+        for docname in env.found_docs
+        if env.metadata[docname].get("fingerprint")
+        != fingerprint(Path(app.srcdir), Path(env.doc2path(docname)))
+    ]
+
+
+def check_page(app: Sphinx, doctree: nodes.document) -> None:
+    for image in doctree.findall(nodes.image):
+        if not image.get("alt", "").strip():
+            logger.warning("This image has no alt text. Say what it shows.", location=image)
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", RoundAuthorYear)
+    app.add_role("assignment", AssignmentRole())
+    app.add_css_file("book.css", priority=900)
+    app.connect("config-inited", add_assets)
+    app.connect("env-get-outdated", stale_pages)
+    app.connect("source-read", read_page)
+    app.connect("doctree-read", check_page)
+    return {"parallel_read_safe": False}
