@@ -1,0 +1,1 @@
+"""What the methods share: reading rows and models, predicting, scoring and showing results."""

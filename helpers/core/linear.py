@@ -1,0 +1,196 @@
+"""Read a linear model's equation, undoing any scalers in front of it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from scipy.special import expit
+from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+from helpers.core.models import Model, Output, choose_class, classes_of, model_input, steps_of
+
+# Steps that are not linear, but make each of their outputs from a single feature.
+ONE_FEATURE_AT_A_TIME = (
+    preprocessing.Binarizer,
+    preprocessing.KBinsDiscretizer,
+    preprocessing.MinMaxScaler,
+    preprocessing.OneHotEncoder,
+    preprocessing.OrdinalEncoder,
+    preprocessing.PowerTransformer,
+    preprocessing.QuantileTransformer,
+    preprocessing.SplineTransformer,
+    preprocessing.TargetEncoder,
+    SimpleImputer,
+)
+
+
+class NotLinearError(ValueError):
+    """The model is not a weighted sum whose weights can be read."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column that reaches the last step, equal to ``slope * (the named feature) + shift``."""
+
+    name: Hashable
+    slope: float = 1.0
+    shift: float = 0.0
+    transformed: bool = False
+    mixes_features: bool = False
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The model as ``intercept + sum(coef * term)``, on the scale of ``output``."""
+
+    output: Output
+    terms: list[Term]
+    coef: np.ndarray
+    per_sd: np.ndarray
+    intercept: float
+
+
+def read_equation(model: Model, rows: pd.DataFrame, target: Hashable | None) -> Equation:
+    """Return the equation in raw units, having checked it against the model's predictions."""
+    *steps, last = steps_of(model)
+    if not hasattr(last, "coef_"):
+        raise NotLinearError(
+            f"The model ({type(last).__name__}) has no coefficients. Use permutation_importance, "
+            "partial_dependence or shapley_values, which work on any model."
+        )
+    target = choose_class(model, target)
+    design: Any = model_input(model, rows).copy()
+    terms = [Term(name) for name in getattr(design, "columns", rows.columns)]
+    for step in steps:
+        design = step.transform(design)
+        terms = _follow(step, terms, design.shape[1])
+
+    weights, intercept = _weights(last, target)
+    if issparse(design):
+        numbers = design.tocsr().astype(float)
+        spread = np.sqrt(mean_variance_axis(numbers, axis=0)[1])
+    else:
+        numbers = np.asarray(design, dtype=float)
+        spread = numbers.std(axis=0)
+    slope, shift = np.array([(term.slope, term.shift) for term in terms]).T
+    output = Output(_scale(last, design, numbers @ weights + intercept, target), target)
+    return Equation(output, terms, weights * slope, weights * spread, intercept + weights @ shift)
+
+
+def is_additive(model: Model, rows: pd.DataFrame, output: Output) -> bool:
+    """Say whether the output is known to be a sum with one part for each feature."""
+    try:
+        equation = read_equation(model, rows, output.target)
+    except NotLinearError:
+        return False
+    return equation.output == output and not any(term.mixes_features for term in equation.terms)
+
+
+def _weights(last: Any, target: Hashable | None) -> tuple[np.ndarray, float]:
+    weights = np.atleast_2d(last.coef_.toarray() if issparse(last.coef_) else last.coef_)
+    intercepts = np.broadcast_to(getattr(last, "intercept_", 0.0), len(weights))
+    classes = classes_of(last)
+    if len(weights) == 1:
+        sign = -1 if classes and target == classes[0] else 1
+        return sign * weights[0].astype(float), sign * float(intercepts[0])
+    # A kernel machine has a row for each pair of classes, which for three is also three rows.
+    if len(weights) != len(classes) or hasattr(last, "support_"):
+        raise NotLinearError(
+            f"The model has {len(weights)} equations, and none is that of a single target or "
+            "class. Fit one model for each, or use shapley_values."
+        )
+    return weights[classes.index(target)], float(intercepts[classes.index(target)])
+
+
+def _scale(last: Any, design: Any, total: np.ndarray, target: Hashable | None) -> str:
+    """Find what the weighted sum stands for, by comparing it with the model's predictions."""
+    classes = classes_of(last)
+    if classes:
+        if len(classes) > 2 or not hasattr(last, "predict_proba"):
+            return "score"
+        probability = last.predict_proba(design)[:, classes.index(target)]
+        return "logit" if np.allclose(expit(total), probability, atol=1e-5) else "score"
+    prediction = np.ravel(last.predict(design))
+    if np.allclose(total, prediction, atol=1e-5 * np.abs(prediction).max()):
+        return "prediction"
+    if (prediction > 0).all() and np.allclose(total, np.log(prediction), atol=1e-5):
+        return "log"
+    raise NotLinearError(
+        f"The coefficients of {type(last).__name__} do not rebuild its predictions. "
+        "Use partial_dependence or shapley_values, which need only the predictions."
+    )
+
+
+def _follow(step: Any, terms: list[Term], width: int | None = None) -> list[Term]:
+    """Return the terms that leave a step, given those that enter it and how many leave."""
+    if isinstance(step, preprocessing.FunctionTransformer) and step.func is None:
+        return terms
+    if isinstance(step, ColumnTransformer):
+        return _follow_branches(step, terms)
+    if hasattr(step, "get_support"):
+        return [terms[position] for position in step.get_support(indices=True)]
+    if line := _scaler_line(step):
+        slopes, shifts = (np.broadcast_to(part, len(terms)) for part in line)
+        return [
+            replace(term, slope=term.slope * slope, shift=term.shift * slope + shift)
+            for term, slope, shift in zip(terms, slopes, shifts, strict=True)
+        ]
+
+    entering = list(getattr(step, "feature_names_in_", [str(term.name) for term in terms]))
+    if hasattr(step, "get_feature_names_out"):
+        names = list(step.get_feature_names_out(entering))
+    else:
+        names = [f"{type(step).__name__.lower()}{k}" for k in range(width or len(terms))]
+    mixes = not isinstance(step, ONE_FEATURE_AT_A_TIME) or any(t.mixes_features for t in terms)
+    # Filling in the gaps leaves a feature in its own units.
+    kept = dict(zip(entering, terms, strict=True)) if isinstance(step, SimpleImputer) else {}
+    return [kept.get(name, Term(name, transformed=True, mixes_features=mixes)) for name in names]
+
+
+def _follow_branches(step: ColumnTransformer, terms: list[Term]) -> list[Term]:
+    names = getattr(step, "feature_names_in_", None)
+    positions = pd.Series(range(len(terms)), index=names)
+    leaving: list[tuple[str, Term]] = []
+    for label, branch, columns in step.transformers_:
+        width = step.output_indices_[label].stop - step.output_indices_[label].start
+        if width == 0:
+            continue
+        first = (
+            (columns.start or columns.stop) if isinstance(columns, slice) else np.ravel(columns)[0]
+        )
+        chosen = (positions.loc if isinstance(first, str) else positions.iloc)[columns]
+        branch_terms = [terms[position] for position in np.ravel(chosen)]
+        for inner in steps_of(branch):
+            branch_terms = _follow(inner, branch_terms, width)
+        weight = (step.transformer_weights or {}).get(label, 1.0)
+        leaving += [
+            (label, replace(term, slope=term.slope * weight, shift=term.shift * weight))
+            for term in branch_terms
+        ]
+    repeated = pd.Index([term.name for _, term in leaving]).duplicated(keep=False)
+    return [
+        replace(term, name=f"{label}__{term.name}") if clash else term
+        for (label, term), clash in zip(leaving, repeated, strict=True)
+    ]
+
+
+def _scaler_line(step: Any) -> tuple[Any, Any] | None:
+    """Return a scaler's slopes and shifts, and None for any other step."""
+    if isinstance(step, preprocessing.MinMaxScaler) and not step.clip:
+        return step.scale_, step.min_
+    if isinstance(step, preprocessing.StandardScaler):
+        centre = step.mean_ if step.with_mean else 0.0
+    elif isinstance(step, preprocessing.RobustScaler):
+        centre = step.center_ if step.with_centering else 0.0
+    elif isinstance(step, preprocessing.MaxAbsScaler) and not getattr(step, "clip", False):
+        centre = 0.0
+    else:
+        return None
+    slope = 1.0 if step.scale_ is None else 1 / step.scale_
+    return slope, -centre * slope

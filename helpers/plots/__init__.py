@@ -1,0 +1,1 @@
+"""The pictures of the results, and the style that they share."""

@@ -1,0 +1,52 @@
+"""Bar charts: coefficients, importances and eigenvalues."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from helpers.plots.canvas import axes_for, name_bars, sentence_case, show_number, write_beside_bars
+from helpers.plots.style import GREY, INK, feature_color
+
+if TYPE_CHECKING:
+    from helpers.methods.coefficients import Coefficients
+    from helpers.methods.collinearity import Collinearity
+    from helpers.methods.importance import Importance
+
+
+def plot_coefficients(result: "Coefficients", ax: Axes | None) -> Axes:
+    label = f"{result.output} per standard deviation"
+    return _bars(result.table, "per_sd", label, ax)
+
+
+def plot_importance(result: "Importance", ax: Axes | None) -> Axes:
+    table = result.table.sort_values("importance", ascending=False, kind="stable")
+    return _bars(table, "importance", f"{result.unit} when shuffled", ax)
+
+
+def plot_eigenvalues(result: "Collinearity", ax: Axes | None) -> Axes:
+    ax = axes_for(ax, len(result.eigenvalues))
+    positions = range(len(result.eigenvalues))
+    ax.barh(positions, result.eigenvalues, height=0.6, color=GREY)
+    ax.axvline(1, color=INK, linewidth=1, linestyle=":")
+    name_bars(ax, list(result.directions.columns))
+    write_beside_bars(ax, map(show_number, result.eigenvalues))
+    ax.set_xlabel("Eigenvalue of the correlation matrix\n(dotted line: no correlation)")
+    return ax
+
+
+def _bars(table: pd.DataFrame, column: str, label: str, ax: Axes | None) -> Axes:
+    ax = axes_for(ax, len(table))
+    positions = range(len(table))
+    colors = [feature_color(name) for name in table.index]
+    ax.barh(positions, table[column], height=0.6, color=colors, alpha=0.85)
+    if "low" in table:
+        ax.hlines(positions, table["low"], table["high"], color=INK, linewidth=1.6)
+        for end in ("low", "high"):
+            ax.plot(table[end], positions, "|", color=INK, markersize=8, markeredgewidth=1.6)
+        label += "\n(lines: 95% intervals)"
+    ax.axvline(0, color=GREY, linewidth=1)
+    name_bars(ax, [str(name) for name in table.index])
+    write_beside_bars(ax, map(show_number, table[column]))
+    ax.set_xlabel(sentence_case(label))
+    return ax

@@ -1,0 +1,62 @@
+"""Axes and labels, as all the plots make them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+
+def axes_for(ax: Axes | None, n_bars: int | None = None) -> Axes:
+    """Return the caller's axes, or new ones, as tall as any horizontal bars need."""
+    if ax is not None:
+        return ax
+    width, height = plt.rcParams["figure.figsize"]
+    size = (width, height if n_bars is None else max(2.2, 1.1 + 0.42 * n_bars))
+    return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def name_bars(ax: Axes, names: Sequence[str]) -> None:
+    """Name the horizontal bars from the top down."""
+    ax.set_yticks(range(len(names)), names, parse_math=False)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.grid(axis="x")
+
+
+def write_beside_bars(ax: Axes, numbers: Iterable[str]) -> None:
+    """Write each bar's number in a column at the right, where no line can cross it."""
+    for position, number in enumerate(numbers):
+        ax.annotate(
+            number,
+            (1, position),
+            xycoords=("axes fraction", "data"),
+            xytext=(6, 0),
+            textcoords="offset points",
+            va="center",
+            fontsize=11,
+        )
+
+
+def sentence_case(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def show_number(number: float, *, signed: bool = False) -> str:
+    """Write three significant digits, or a large number whole, with a true minus sign."""
+    sign = "+" if signed and number != 0 else ""
+    digits = ",.0f" if 99.95 <= abs(number) < 1e9 or number == 0 else "#.3g"
+    return f"{number + 0.0:{sign}{digits}}".replace("-", "\N{MINUS SIGN}")
+
+
+def show_value(value: Any) -> str:
+    """Write one value of a feature, of whatever type."""
+    if pd.isna(value):
+        return "missing"
+    if isinstance(value, float | np.floating):
+        whole = float(value).is_integer() and abs(value) < 1e9
+        return f"{value:.0f}".replace("-", "\N{MINUS SIGN}") if whole else show_number(float(value))
+    return str(value)

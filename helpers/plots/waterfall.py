@@ -1,0 +1,65 @@
+"""The waterfall: one prediction, built up from the base a feature at a time."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from helpers.plots.canvas import (
+    axes_for,
+    name_bars,
+    sentence_case,
+    show_number,
+    show_value,
+    write_beside_bars,
+)
+from helpers.plots.style import GREY, INK, feature_color
+
+if TYPE_CHECKING:
+    from helpers.methods.contributions import Contributions
+
+MOST_BARS = 12
+
+
+def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
+    n = len(result.rows)
+    if not isinstance(row, int | np.integer) or not -n <= row < n:
+        raise ValueError(f"row is {row!r}. Give a position from 0 to {n - 1}, not an index label.")
+    values = result.values.to_numpy()[row]
+    order = np.argsort(-np.abs(values), kind="stable")
+    shown = order if len(order) <= MOST_BARS else order[: MOST_BARS - 1]
+    features = result.rows.columns[shown]
+    names = [f"{name} = {show_value(result.rows[name].iloc[row])}" for name in features]
+    colors = [feature_color(name) for name in features]
+    steps = values[shown]
+    if rest := len(order) - len(shown):
+        names.append(f"{rest} other features")
+        colors.append(GREY)
+        steps = np.append(steps, values[order[-rest:]].sum())
+    totals = result.base + np.append(0.0, np.cumsum(steps))
+    positions = np.arange(1, len(steps) + 1)
+
+    ax = axes_for(ax, len(steps) + 2)
+    ax.use_sticky_edges = False
+    ax.vlines(
+        totals,
+        np.arange(len(totals)),
+        np.arange(len(totals)) + 1,
+        color=GREY,
+        linewidth=1,
+        zorder=1,
+    )
+    ax.barh(positions, steps, left=totals[:-1], height=0.6, color=colors, zorder=2)
+    ax.plot(totals[[0, -1]], [0, len(totals)], "o", color=INK, markersize=8)
+    label = sentence_case(str(result.output))
+    if result.error is not None:
+        errors = result.error.to_numpy()[row, shown]
+        ends = totals[1 : len(shown) + 1]
+        ax.errorbar(ends, positions[: len(shown)], xerr=2 * errors, fmt="none", color=INK)
+        label += "\n(estimates; lines: two standard errors)"
+
+    name_bars(ax, ["Base", *names, "Prediction"])
+    numbers = [show_number(step, signed=True) for step in steps]
+    write_beside_bars(ax, [show_number(totals[0]), *numbers, show_number(totals[-1])])
+    ax.set_xlabel(label)
+    return ax

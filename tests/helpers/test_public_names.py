@@ -1,0 +1,44 @@
+import doctest
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+
+import helpers
+
+
+@pytest.mark.parametrize("name", [name for name in helpers.__all__ if name != "PALETTE"])
+def test_the_example_in_the_docstring_runs(name):
+    names = {"helpers": helpers, "np": np, "pd": pd}
+    example = doctest.DocTestParser().get_doctest(
+        getattr(helpers, name).__doc__, names, name, "", 0
+    )
+    with matplotlib.rc_context():
+        outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("pass", {"numpy", "pandas", "scipy", "sklearn", "matplotlib"}),
+        (
+            "helpers.shapley_values(lambda X: X.a, {'a': 1}, background={'a': 0})",
+            {"sklearn", "matplotlib"},
+        ),
+        ("d = helpers.load_demo(); repr(helpers.coefficients(d.model, d.X_train))", {"matplotlib"}),
+    ],
+)
+def test_a_call_loads_only_what_it_needs(code, unwanted):
+    script = f"import sys, helpers; {code}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not unwanted & set(loaded)
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(AttributeError, match="shapley_values"):
+        _ = helpers.shap_values
