@@ -20,10 +20,14 @@ ABSENT_TARGET = re.compile(
 SLICE_HEIGHT = 1500
 UNFOLD = """async () => {
     document.querySelectorAll("article details").forEach(part => part.open = true);
-    document.querySelectorAll(".toggle-hidden").forEach(box => box.classList.remove("toggle-hidden"));
+    for (const box of document.querySelectorAll(".toggle-hidden"))
+        box.classList.remove("toggle-hidden");
     await window.MathJax?.startup?.promise;
 }"""
-STILL = "* {transition: none !important} #pst-back-to-top {display: none !important}"
+STILL = """
+    * {transition: none !important; animation: none !important}
+    #pst-back-to-top {display: none !important}
+"""
 
 
 def copy_pages(root: Path, book: Path, pages: list[Path]) -> None:

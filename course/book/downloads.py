@@ -1,0 +1,78 @@
+"""Write the notebook behind each page's download button."""
+
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from course.book.outputs import is_removed
+from course.book.pages import executed_page
+from course.book.plain import PlainMarkdown
+
+FOLDED_BY = {
+    "source_hidden": {"hide-input", "hide-cell", "remove-input"},
+    "outputs_hidden": {"hide-output", "hide-cell"},
+}
+
+
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    """Replace the theme's copy of each notebook, which is still in MyST."""
+    if error:
+        return
+    env = app.env
+    numbers = _numbers(env)
+    titles = {name: title for name, (_, _, title) in env.domaindata["std"]["labels"].items()}
+    titles |= {Path(docname).name: title.astext() for docname, title in env.titles.items()}
+    works = dict(env.domaindata["cite"]["bibdata"].data.entries)
+    for docname in env.found_docs:
+        download = Path(app.outdir, "_sources", f"{docname}.ipynb")
+        if download.exists():
+            page = Path(env.doc2path(docname))
+            plain = PlainMarkdown(page, numbers, titles, works)
+            nbformat.write(_plain_notebook(executed_page(Path(app.srcdir), page), plain), download)
+
+
+def _numbers(env: BuildEnvironment) -> dict[str, str]:
+    """Map the label of each figure, table and equation to its number on the site."""
+    return {
+        anchor.removeprefix("equation-"): ".".join(map(str, number))
+        for kinds in env.toc_fignumbers.values()
+        for anchors in kinds.values()
+        for anchor, number in anchors.items()
+    }
+
+
+def _plain_notebook(page: NotebookNode, plain: PlainMarkdown) -> NotebookNode:
+    cells, count = [], 0
+    for cell in page.cells:
+        if is_removed(cell):
+            continue
+        if cell.cell_type != "code":
+            cells.append(new_markdown_cell(plain.convert(cell.source).strip()))
+            continue
+        count += 1
+        cells.append(_plain_code(cell, count))
+        figure = cell.metadata.get("mystnb", {}).get("figure", {})
+        if "caption" in figure:
+            cells.append(
+                new_markdown_cell(plain.caption(figure.get("name", ""), figure["caption"]))
+            )
+    if plain.cited:
+        cells.append(new_markdown_cell(plain.references()))
+    for position, cell in enumerate(cells):
+        cell.id = f"cell-{position}"  # Random ids would make every build differ.
+    return new_notebook(cells=cells, metadata={"kernelspec": page.metadata.kernelspec})
+
+
+def _plain_code(cell: NotebookNode, count: int) -> NotebookNode:
+    tags = set(cell.metadata.get("tags", []))
+    folded = {part: True for part, folding in FOLDED_BY.items() if tags & folding}
+    for output in cell.outputs:
+        if output.output_type == "execute_result":
+            output.execution_count = count
+    return new_code_cell(
+        cell.source, execution_count=count, outputs=cell.outputs, metadata={"jupyter": folded}
+    )
