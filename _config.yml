@@ -18,10 +18,11 @@ latex:
 
 sphinx:
   config:
-    # Listed in full, to leave out the default extensions that need a network.
+    # Listed in full, to leave out sphinx_thebe, whose script fails on every page.
     extensions:
       - myst_nb
       - jupyter_book
+      - sphinx.ext.autodoc
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton
@@ -33,6 +34,9 @@ sphinx:
     include_patterns: ["chapters/*.md"]
     language: en
     project: Explaining Predictions
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    toc_object_entries_show_parents: hide
     bibtex_default_style: plain
     bibtex_reference_style: author_year_round
     myst_heading_anchors: 3

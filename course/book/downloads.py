@@ -18,8 +18,16 @@ FOLDED_BY = {
 }
 
 
+def offer_download(
+    app: Sphinx, docname: str, template: str, context: dict, doctree: object
+) -> None:
+    """Have the theme show its notebook button on every page that runs code."""
+    if "kernelspec" in app.env.metadata.get(docname, {}):
+        context["ipynb_source"] = f"{docname}.ipynb"
+
+
 def write_downloads(app: Sphinx, error: Exception | None) -> None:
-    """Replace the theme's copy of each notebook, which is still in MyST."""
+    """Write each such page as a notebook that needs nothing from MyST."""
     if error:
         return
     env = app.env
@@ -28,8 +36,8 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
     titles |= {Path(docname).name: title.astext() for docname, title in env.titles.items()}
     works = dict(env.domaindata["cite"]["bibdata"].data.entries)
     for docname in env.found_docs:
-        download = Path(app.outdir, "_sources", f"{docname}.ipynb")
-        if download.exists():
+        if "kernelspec" in env.metadata[docname]:
+            download = Path(app.outdir, "_sources", f"{docname}.ipynb")
             page = Path(env.doc2path(docname))
             plain = PlainMarkdown(page, numbers, titles, works)
             nbformat.write(_plain_notebook(executed_page(Path(app.srcdir), page), plain), download)

@@ -17,7 +17,7 @@ from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
-from course.book.downloads import write_downloads
+from course.book.downloads import offer_download, write_downloads
 from course.book.kernel import fingerprint
 from course.book.pages import executed_page
 
@@ -85,5 +85,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-get-outdated", stale_pages)
     app.connect("source-read", read_page)
     app.connect("doctree-read", check_page)
+    app.connect("html-page-context", offer_download)
     app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": False}

@@ -89,7 +89,6 @@ def _run(root: Path, page: Path, sources: list[str]) -> list[list[NotebookNode]]
         km=manager,
         timeout=CELL_SECONDS,
         startup_timeout=CELL_SECONDS,
-        extra_arguments=["--InlineBackend.figure_formats=retina"],
     )
     with tempfile.TemporaryDirectory() as scratch:
         for path in companions(page):

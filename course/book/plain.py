@@ -10,8 +10,8 @@ from pybtex.database import Entry
 from course.book.markup import INLINE
 
 FENCED = re.compile(
-    r"^(?P<indent>[ ]*)(?P<fence>`{3,}|:{3,})(?:\{(?P<name>[\w:-]+)\})?(?P<argument>[^\n`:][^\n]*)?\n"
-    r"(?P<body>.*?)^[ ]*(?P=fence)[ ]*$",
+    r"^(?P<indent>[ ]*)(?P<fence>`{3,}|:{3,})(?:\{(?P<name>[\w:-]+)\})?"
+    r"(?P<argument>[^\n`:][^\n]*)?\n(?P<body>.*?)^[ ]*(?P=fence)[ ]*$",
     re.DOTALL | re.MULTILINE,
 )
 OPTIONS = re.compile(r"\A(?:---\n.*?\n---\n|(?::[\w-]+:[^\n]*\n)*)", re.DOTALL)
