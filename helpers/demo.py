@@ -52,7 +52,8 @@ def late_orders(
     first, second = weights
     rng = np.random.default_rng(seed)
     x1 = rng.normal(size=n)
-    x2 = correlation * x1 + np.sqrt(1 - correlation**2) * rng.normal(size=n)
+    noise_sd = round(np.sqrt(1 - correlation**2), 12)  # Exactly 0.6 for a correlation of 0.8.
+    x2 = correlation * x1 + noise_sd * rng.normal(size=n)
     y = rng.binomial(1, expit(intercept + first * x1 + second * x2))
     return pd.DataFrame({"x1": x1, "x2": x2}), y
 

@@ -1,5 +1,6 @@
 """Read a linear model's equation, undoing any scalers in front of it."""
 
+from collections import UserList
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -147,7 +148,8 @@ def _follow(step: Any, terms: list[Term], width: int | None = None) -> list[Term
         names = list(step.get_feature_names_out(entering))
     else:
         names = [f"{type(step).__name__.lower()}{k}" for k in range(width or len(terms))]
-    mixes = not isinstance(step, ONE_FEATURE_AT_A_TIME) or any(t.mixes_features for t in terms)
+    keeps_apart = len(terms) == 1 or isinstance(step, ONE_FEATURE_AT_A_TIME)
+    mixes = not keeps_apart or any(term.mixes_features for term in terms)
     # Filling in the gaps leaves a feature in its own units.
     kept = dict(zip(entering, terms, strict=True)) if isinstance(step, SimpleImputer) else {}
     return [kept.get(name, Term(name, transformed=True, mixes_features=mixes)) for name in names]
@@ -161,6 +163,8 @@ def _follow_branches(step: ColumnTransformer, terms: list[Term]) -> list[Term]:
         width = step.output_indices_[label].stop - step.output_indices_[label].start
         if width == 0:
             continue
+        if isinstance(columns, UserList):  # scikit-learn 1.6 warns when this wrapper is read.
+            columns = columns.data
         first = (
             (columns.start or columns.stop) if isinstance(columns, slice) else np.ravel(columns)[0]
         )

@@ -1,14 +1,14 @@
 """Read the caller's rows, targets and options, and say what is wrong with them."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_numeric_dtype
 
-Rows = pd.DataFrame | pd.Series | Mapping[Any, Any] | ArrayLike
+Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | ArrayLike
 Seed = int | np.random.Generator | None
 
 
@@ -48,10 +48,11 @@ def require_columns(frame: pd.DataFrame, wanted: Iterable[Hashable], name: str =
         )
 
 
-def require_count(value: int, name: str, least: int) -> None:
-    """Raise unless the option is a whole number of at least ``least``."""
+def require_count(value: object, name: str, least: int) -> int:
+    """Return the option, which must be a whole number of at least ``least``."""
     if not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"{name} is {value!r}. Give a whole number of at least {least}.")
+    return int(value)
 
 
 def as_targets(y: ArrayLike, n_rows: int) -> np.ndarray:
@@ -110,5 +111,7 @@ def resample(y: np.ndarray, rng: np.random.Generator, *, keep_classes: bool) -> 
     can be neither refitted nor scored without it.
     """
     chosen = rng.integers(len(y), size=len(y))
-    missed = np.setdiff1d(y, y[chosen]) if keep_classes else []
+    if not keep_classes:
+        return chosen
+    missed = np.setdiff1d(y, y[chosen])
     return np.append(chosen, [rng.choice(np.flatnonzero(y == c)) for c in missed]).astype(int)

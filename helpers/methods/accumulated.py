@@ -127,8 +127,7 @@ def _edges_for(column: pd.Series, edges: int | ArrayLike | None) -> pd.Series:
         if len(steps) == 0 or not (np.isfinite(steps) & (steps > 0)).all():
             raise ValueError("edges must be two or more finite numbers, each above the last.")
         return points
-    n_bins = N_BINS if edges is None else edges
-    require_count(n_bins, "edges", 1)
+    n_bins = N_BINS if edges is None else require_count(edges, "edges", 1)
     shares = np.linspace(0, 1, n_bins + 1)
     quantiles = np.quantile(present_values(column).to_numpy(), shares, method="inverted_cdf")
     if quantiles[0] == quantiles[-1]:

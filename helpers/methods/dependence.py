@@ -77,9 +77,10 @@ def partial_dependence(
         PD(t)    = (1/n) * sum over i of ICE_i(t)
 
     ``grid`` is the values to try, or a number of points (20 by default) spread evenly from the
-    5th to the 95th percentile. A feature with no more values than that keeps its own, and so
-    does a categorical one, for which "missing" counts as a value. For a classifier, ``target``
-    is the class (by default the second of two), and ``scale`` is ``"probability"`` or ``"logit"``.
+    5th to the 95th percentile, and rounded for an integer feature. A feature with no more values
+    than that keeps its own, and so does a categorical one, for which "missing" counts as a value.
+    For a classifier, ``target`` is the class (by default the second of two), and ``scale`` is
+    ``"probability"`` (the default) or ``"logit"``.
 
     >>> X = pd.DataFrame({"a": [1, 2, 3], "b": [0, 3, 6]})
     >>> helpers.partial_dependence(lambda rows: 2 * rows["a"] + rows["b"], X, "a").average

@@ -13,8 +13,7 @@ def grid_for(column: pd.Series, grid: int | ArrayLike | None) -> pd.Series:
     """Return the grid that was asked for, in the column's dtype wherever that loses nothing."""
     if grid is not None and np.ndim(grid) > 0:
         return given_values(column, grid, "grid")
-    size = GRID_POINTS if grid is None else grid
-    require_count(size, "grid", 2)
+    size = GRID_POINTS if grid is None else require_count(grid, "grid", 2)
     is_date = column.dtype.kind in "mM"
     if not is_quantity(column) and not is_date:
         levels = column.drop_duplicates()
@@ -52,8 +51,9 @@ def present_values(column: pd.Series) -> pd.Series:
 
 
 def _inner_range(ordered: np.ndarray) -> np.ndarray:
-    """Return the 5th and 95th percentiles, or the whole range if they coincide."""
+    """Return the 5th and 95th percentiles, or the whole range if hardly any values lie between."""
     # Cunnane's plotting positions, which put the grid where scikit-learn puts it.
     positions = (np.arange(len(ordered)) + 0.6) / (len(ordered) + 0.2)
     ends = np.interp([0.05, 0.95], positions, ordered)
-    return ends if ends[0] < ends[1] else ordered[[0, -1]]
+    inside = np.unique(ordered[(ordered >= ends[0]) & (ordered <= ends[1])])
+    return ends if len(inside) > 2 else ordered[[0, -1]]

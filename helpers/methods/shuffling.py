@@ -36,9 +36,10 @@ def shuffle_with_influences(
 
     With a_i the mean influence of row i when scored, and b_i that of the rows it donates to::
 
-        standard error = sd(a_i + b_i) / sqrt(n)
+        squared standard error = (Var(a_i + b_i) - noise) / n
 
-    Shuffle noise is part of a_i and b_i, so a run with few repeats gets a wider interval.
+    Here noise = Var(influence in one shuffle) / R. Both a_i and b_i contain it, and it belongs in
+    the error only once.
     """
     n = len(rows)
     before = predict_rows(predict, rows)
@@ -50,15 +51,19 @@ def shuffle_with_influences(
         def alter(copy: np.ndarray, row: np.ndarray) -> dict[Hashable, pd.Series]:
             return {name: pick(rows[name], donors[copy, row]) for name in columns}
 
+        if all(rows[name].nunique(dropna=False) == 1 for name in columns):
+            return np.zeros(n_repeats), 0.0  # Exactly, whatever the model's rounding does.
         lost: list[float] = []
-        both_roles = np.zeros(n)
+        both_roles, noise = np.zeros(n), 0.0
         for after in predict_blocks(predict, rows, n_repeats, alter):
             scores, influence = measure(y, after)
             pull = baseline_influence - influence
             block_donors = donors[len(lost) : len(lost) + len(after)]
             both_roles += pull.sum(axis=0) + np.bincount(block_donors.ravel(), pull.ravel(), n)
+            noise += pull.var(axis=1).sum() / n_repeats**2
             lost.extend(baseline - scores)
-        return np.array(lost), (both_roles / n_repeats).std(ddof=1) / np.sqrt(n)
+        variance = max((both_roles / n_repeats).var(ddof=1) - noise, noise)
+        return np.array(lost), np.sqrt(variance / n)
 
     repeats, errors = zip(*map(shuffle, groups), strict=True)
     return float(baseline), np.array(repeats), stdtrit(n - 1, 0.975) * np.array(errors)

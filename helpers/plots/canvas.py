@@ -57,6 +57,6 @@ def show_value(value: Any) -> str:
     if pd.isna(value):
         return "missing"
     if isinstance(value, float | np.floating):
-        whole = float(value).is_integer() and abs(value) < 1e9
+        whole = float(value).is_integer() and abs(float(value)) < 1e9
         return f"{value:.0f}".replace("-", "\N{MINUS SIGN}") if whole else show_number(float(value))
     return str(value)

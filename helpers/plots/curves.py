@@ -46,18 +46,7 @@ def plot_dependence(result: "PartialDependence", ax: Axes | None, individual: bo
         path_effects=[withStroke(linewidth=4.6, foreground="white")],
     )
     if individual:
-        ax.legend(
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=2,
-            borderaxespad=0,
-            borderpad=0.2,
-            handlelength=1.2,
-            columnspacing=1,
-            handletextpad=0.5,
-        )
-        # Leave room for the legend under any title that the caller adds.
-        ax.set_title(ax.get_title(), pad=24)
+        ax.legend(frameon=True, framealpha=0.85, edgecolor="none", handlelength=1.2, fontsize=10)
 
     if not on_a_line:
         ax.set_xticks(x, [show_value(value) for value in result.grid], parse_math=False)

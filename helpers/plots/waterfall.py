@@ -1,5 +1,6 @@
 """The waterfall: one prediction, built up from the base a feature at a time."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,6 +52,7 @@ def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
     )
     ax.barh(positions, steps, left=totals[:-1], height=0.6, color=colors, zorder=2)
     ax.plot(totals[[0, -1]], [0, len(totals)], "o", color=INK, markersize=8)
+    _mark_directions(ax, totals)
     label = sentence_case(str(result.output))
     if result.error is not None:
         errors = result.error.to_numpy()[row, shown]
@@ -63,3 +65,11 @@ def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
     write_beside_bars(ax, [show_number(totals[0]), *numbers, show_number(totals[-1])])
     ax.set_xlabel(label)
     return ax
+
+
+def _mark_directions(ax: Axes, totals: np.ndarray) -> None:
+    """Put an arrowhead in each bar that has room for one."""
+    for position, (start, end) in enumerate(pairwise(totals), start=1):
+        if abs(end - start) > 0.07 * np.ptp(totals):
+            arrow = ">" if end > start else "<"
+            ax.plot((start + end) / 2, position, arrow, color="white", markersize=5, zorder=3)

@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, PoissonRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, PolynomialFeatures
+from sklearn.tree import DecisionTreeRegressor
+
+import helpers
+
+
+def test_contributions_are_coefficients_times_standardised_features(demo):
+    result = helpers.local_contributions(demo.model, demo.X_test, reference=demo.X_train)
+    logistic = demo.model["logistic"]
+    expected = logistic.coef_ * demo.model["scale"].transform(demo.X_test)
+    np.testing.assert_allclose(result.values, expected)
+    np.testing.assert_allclose(result.prediction, demo.model.decision_function(demo.X_test))
+    assert result.base == pytest.approx(logistic.intercept_[0])
+    assert result.values.index.equals(demo.X_test.index)
+    assert (result.scale, result.target, result.error) == ("logit", 1, None)
+
+
+@pytest.mark.parametrize("reference", [{"x2": 0, "x1": 1}, pd.Series({"x1": 1, "x2": 0}), [[1, 0]]])
+def test_one_row_against_one_reference(demo, reference):
+    row = demo.X_test.iloc[3]
+    result = helpers.local_contributions(demo.model, row, reference=reference)
+    coef = helpers.coefficients(demo.model, demo.X_train).coef
+    np.testing.assert_allclose(result.values.loc[row.name], coef * (row - [1, 0]))
+
+
+def test_encoded_columns_go_back_to_their_feature(one_hot):
+    model, X = one_hot
+    table = helpers.local_contributions(model, X.iloc[3], reference=X).table
+    assert table.loc[3].to_dict() == pytest.approx({"base": 8, "c": 5, "a": 3, "prediction": 16})
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeRegressor(),
+        PoissonRegressor(),
+        make_pipeline(PolynomialFeatures(), LinearRegression()),
+        make_pipeline(Normalizer(), LinearRegression()),
+    ],
+)
+def test_a_model_that_is_not_a_sum_is_sent_to_shapley_values(model, demo):
+    model.fit(demo.X_train, demo.y_train)
+    with pytest.raises(ValueError, match="use shapley_values"):
+        helpers.local_contributions(model, demo.X_test, reference=demo.X_train)
+    assert helpers.shapley_values(model, demo.X_test[:1], background=demo.X_train).method == "exact"
+
+
+def test_a_reference_needs_every_feature(demo):
+    with pytest.raises(ValueError, match="reference has no column 'x2'"):
+        helpers.local_contributions(demo.model, demo.X_test, reference={"x1": 0})
