@@ -51,6 +51,7 @@ sphinx:
     mathjax_path: tex-svg-full.js
     mathjax3_config:
       options: {enableMenu: false}
+    html_context: {default_mode: auto}
     html_show_copyright: false
     # Summaries are fetched by script, which a browser forbids on file://.
     html_show_search_summary: false

@@ -48,7 +48,8 @@ class PlainMarkdown:
         for work in (self.works[key] for key in sorted(self.cited)):
             source = work.fields.get("journal") or work.fields.get("booktitle")
             line = f"- {_authors(work)} ({_year(work)}). {work.fields['title']}."
-            lines.append(re.sub("[{}]", "", f"{line} *{source}*." if source else line))
+            line = f"{line} *{source}*." if source else line
+            lines.append(re.sub(r"[{}]|(?<=\?)\.", "", line))
         return "\n".join(["## References", "", *lines])
 
     def _block(self, block: re.Match[str]) -> str:

@@ -32,11 +32,11 @@ STILL = """
 
 def copy_pages(root: Path, book: Path, pages: list[Path]) -> None:
     """Make `book` a small book that holds only these pages."""
+    skipped = shutil.ignore_patterns("*.md", "__pycache__")
     for folder in ("chapters", "helpers", "exercises"):
         shutil.rmtree(book / folder, ignore_errors=True)
-    skipped = shutil.ignore_patterns("*.md", "__pycache__")
-    for folder in filter(Path.is_dir, (root / "chapters", root / "helpers", root / "exercises")):
-        shutil.copytree(folder, book / folder.name, ignore=skipped)
+        if (root / folder).is_dir():
+            shutil.copytree(root / folder, book / folder, ignore=skipped)
     shutil.copy2(root / "_config.yml", book)
     pages = [*pages, *(root / "chapters" / name for name in BACK_MATTER)]
     for page in pages:

@@ -94,6 +94,7 @@ def test_the_site_works_from_disk_on_a_phone(site):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
         tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda entry: entry.type == "error" and faults.append(entry.text))
         tab.on("requestfailed", lambda request: faults.append(request.url))
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto((site.html / "chapters/one.html").as_uri())
