@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 from scipy.special import expit
 from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
@@ -29,6 +30,7 @@ ONE_FEATURE_AT_A_TIME = (
     preprocessing.TargetEncoder,
     SimpleImputer,
 )
+LINEAR_MAPS = (PCA, TruncatedSVD)
 
 
 class NotLinearError(ValueError):
@@ -44,6 +46,7 @@ class Term:
     shift: float = 0.0
     transformed: bool = False
     mixes_features: bool = False
+    additive: bool = True  # A sum with one part for each feature that it draws on.
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ def is_additive(model: Model, rows: pd.DataFrame, output: Output) -> bool:
         equation = read_equation(model, rows, output.target)
     except NotLinearError:
         return False
-    return equation.output == output and not any(term.mixes_features for term in equation.terms)
+    return equation.output == output and all(term.additive for term in equation.terms)
 
 
 def _weights(last: Any, target: Hashable | None) -> tuple[np.ndarray, float]:
@@ -150,9 +153,11 @@ def _follow(step: Any, terms: list[Term], width: int | None = None) -> list[Term
         names = [f"{type(step).__name__.lower()}{k}" for k in range(width or len(terms))]
     keeps_apart = len(terms) == 1 or isinstance(step, ONE_FEATURE_AT_A_TIME)
     mixes = not keeps_apart or any(term.mixes_features for term in terms)
+    additive = not mixes or (isinstance(step, LINEAR_MAPS) and all(t.additive for t in terms))
     # Filling in the gaps leaves a feature in its own units.
     kept = dict(zip(entering, terms, strict=True)) if isinstance(step, SimpleImputer) else {}
-    return [kept.get(name, Term(name, transformed=True, mixes_features=mixes)) for name in names]
+    made = Term(None, transformed=True, mixes_features=mixes, additive=additive)
+    return [kept.get(name, replace(made, name=name)) for name in names]
 
 
 def _follow_branches(step: ColumnTransformer, terms: list[Term]) -> list[Term]:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from helpers.core.models import (
     Model,
@@ -64,16 +63,31 @@ def roc_auc(y: np.ndarray, predictions: np.ndarray) -> Scored:
     positive = y == 1
     if positive.all() or not positive.any():
         raise ValueError("y holds one class only, so ROC AUC is undefined. Pass rows of both.")
-    ranks = rankdata(predictions, axis=1)
-    # A row's rank among all, less its rank in its own class, counts the other class below it.
-    negatives_below = ranks[:, positive] - rankdata(predictions[:, positive], axis=1)
-    positives_below = ranks[:, ~positive] - rankdata(predictions[:, ~positive], axis=1)
-    score, of_positives = _mean_of(negatives_below / (~positive).sum())
-    _, of_negatives = _mean_of(1 - positives_below / positive.sum())
-    influence = np.empty(predictions.shape)
-    influence[:, positive] = of_positives / positive.mean()
-    influence[:, ~positive] = of_negatives / (~positive).mean()
-    return score, influence
+    order = np.argsort(predictions, axis=1)
+    ordered = np.take_along_axis(predictions, order, axis=1)
+    is_positive = positive[order]
+    n_positive, n_negative = positive.sum(), (~positive).sum()
+    # The share of its own pairs that each row gets right.
+    right = np.where(
+        is_positive,
+        _count_below(ordered, ~is_positive) / n_negative,
+        1 - _count_below(ordered, is_positive) / n_positive,
+    )
+    np.put_along_axis(right, order, right.copy(), axis=1)
+    score = np.where(positive, right, 0).sum(axis=1) / n_positive
+    class_share = np.where(positive, n_positive, n_negative) / len(y)
+    return score, (right - score[:, None]) / class_share
+
+
+def _count_below(ordered: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """For each value in sorted rows, count the flagged values below it, and half of its ties."""
+    starts_run = np.ones(ordered.shape, dtype=bool)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    run = np.cumsum(starts_run).reshape(ordered.shape) - 1
+    in_run = np.bincount(run.ravel(), counted.ravel())
+    # The running count carries on from one row to the next, so take off the earlier rows' totals.
+    earlier_rows = np.arange(len(ordered))[:, None] * counted[0].sum()
+    return (np.cumsum(in_run) - in_run / 2)[run] - earlier_rows
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer, PolynomialFeatures
+from sklearn.preprocessing import Normalizer, PolynomialFeatures, SplineTransformer
 from sklearn.tree import DecisionTreeRegressor
 
 import helpers
@@ -39,6 +40,7 @@ def test_encoded_columns_go_back_to_their_feature(one_hot):
     [
         DecisionTreeRegressor(),
         PoissonRegressor(),
+        make_pipeline(PCA(1), SplineTransformer(), LinearRegression()),
         make_pipeline(PolynomialFeatures(), LinearRegression()),
         make_pipeline(Normalizer(), LinearRegression()),
     ],
@@ -48,6 +50,15 @@ def test_a_model_that_is_not_a_sum_is_sent_to_shapley_values(model, demo):
     with pytest.raises(ValueError, match="use shapley_values"):
         helpers.local_contributions(model, demo.X_test, reference=demo.X_train)
     assert helpers.shapley_values(model, demo.X_test[:1], background=demo.X_train).method == "exact"
+
+
+@pytest.mark.parametrize("steps", [[PCA(2)], [SplineTransformer()], [SplineTransformer(), PCA(4)]])
+def test_the_closed_form_behind_a_transformer_is_the_exact_shapley_value(steps, regression):
+    X, y = regression
+    model = make_pipeline(*steps, LinearRegression()).fit(X, y)
+    exact = helpers.shapley_values(model, X[:3], background=X, method="exact")
+    closed = helpers.local_contributions(model, X[:3], reference=X)
+    np.testing.assert_allclose(closed.values, exact.values, atol=1e-8)
 
 
 def test_a_reference_needs_every_feature(demo):
