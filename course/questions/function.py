@@ -1,0 +1,124 @@
+"""Questions whose answer is a function: compared with an oracle, or judged by its behaviour."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from course.errors import CourseError
+from course.questions.base import ComputedQuestion, HiddenTest, R, Routine, Student
+from course.questions.excerpt import as_answer, as_public
+from helpers.selfcheck.asking import ask
+from helpers.selfcheck.judging import Criteria, ExpectedOutputs, Trial, Verdict, judge
+from helpers.selfcheck.session import PUBLIC_SEED
+from helpers.selfcheck.syntax import ready_made_hint
+from helpers.selfcheck.values import pack, unpack
+
+
+@dataclass(kw_only=True, eq=False)
+class CalledQuestion(ComputedQuestion):
+    # probe(answer, **inputs) runs in the student's process and is public. It builds whatever is
+    # not plain data, such as a model, calls the answer and returns what is to be judged.
+    probe: Routine | None = None
+    ready_made: Sequence[str] = ()  # functions or modules that would do the task for the student
+    _also_right: Routine | None = field(default=None, init=False)
+
+    def also_right(self, function: R) -> R:
+        """Register a right answer that is written unlike the model answer."""
+        self._also_right = function
+        return function
+
+    @abstractmethod
+    def test(self, rng: np.random.Generator) -> ExpectedOutputs | Criteria: ...
+
+    def instructions(self) -> str:
+        if not self.ready_made:
+            return ""
+        names = ", ".join(f"`{name}`" for name in self.ready_made)
+        return f"Write the method yourself: an answer that uses {names} earns no points."
+
+    def released(self) -> dict[str, Any]:
+        return {
+            "hint": self.hint,
+            "hints": self.hints,
+            "probe": self._probe_source,
+            "ready_made": list(self.ready_made),
+        }
+
+    def hidden_test(self, rng: np.random.Generator) -> HiddenTest:
+        test = self.test(rng)
+
+        def verdict(reply: dict[str, Any], needed: list[ast.stmt], _: Student) -> Verdict:
+            if hint := ready_made_hint(needed, self.ready_made):
+                return Verdict("wrong", hint, "uses_the_ready_made_method")
+            return judge(test, reply, self.hints, self.hint)
+
+        request = {"name": self.name, "calls": test.calls, "probe": self._probe_source}
+        return HiddenTest(pack(request), verdict)
+
+    def mistaken_answer(self, mistake: str, student: Student) -> str:
+        return as_answer(self.mistakes[mistake][0], self.name)
+
+    def other_right_answer(self, student: Student) -> str:
+        if self._also_right is None:
+            raise CourseError(f"Question {self.name} needs a function marked with also_right.")
+        return as_answer(self._also_right, self.name)
+
+    def reply_of(self, function: Routine, calls: list[dict[str, Any]] | None) -> dict[str, Any]:
+        """Ask one of our own functions exactly as a student's would be asked."""
+        return ask({self.name: function}, self.name, unpack(pack(calls)), self._probe_source)
+
+    @property
+    def _probe_source(self) -> str | None:
+        return as_public(self.probe) if self.probe else None
+
+
+@dataclass(kw_only=True, eq=False)
+class Function(CalledQuestion):
+    """A function that must agree with `oracle` on each set of inputs from `draw`."""
+
+    draw: Callable[[np.random.Generator], list[dict[str, Any]]]
+    tolerance: float = 1e-3  # lets an answer round to three decimals
+    relative: float = 1e-4
+    _oracle: Routine | None = field(default=None, init=False)
+
+    def oracle(self, function: R) -> R:
+        """Register the reference. It has the answer's signature, and is never released."""
+        self._oracle = function
+        return function
+
+    def test(self, rng: np.random.Generator) -> ExpectedOutputs:
+        if self._oracle is None:
+            raise CourseError(f"Question {self.name} needs a function marked with oracle.")
+        calls = self.draw(rng)
+        mistaken = {name: self._outputs(wrong, calls) for name, (wrong, _) in self.mistakes.items()}
+        expected = self._outputs(self._oracle, calls)
+        return ExpectedOutputs(calls, expected, mistaken, self.tolerance, self.relative)
+
+    def released(self) -> dict[str, Any]:
+        examples = self.test(np.random.default_rng(PUBLIC_SEED))
+        return {"kind": "function", **super().released(), "examples": asdict(examples)}
+
+    def _outputs(self, function: Routine, calls: list[dict[str, Any]]) -> list[Any]:
+        reply = self.reply_of(function, calls)
+        if reply["status"] != "answered":
+            raise CourseError(f"{function.__name__} of question {self.name} failed: {reply}")
+        return reply["outputs"]
+
+
+@dataclass(kw_only=True, eq=False)
+class Behaviour(CalledQuestion):
+    """A construction, repair or rule. `draw` and `criteria` are public; the hidden seed is not."""
+
+    draw: Callable[[np.random.Generator], list[Trial]]
+    criteria: Callable[[list[Trial], list[Any]], None]
+
+    def test(self, rng: np.random.Generator) -> Criteria:
+        return Criteria(self.draw(rng), self.criteria)
+
+    def released(self) -> dict[str, Any]:
+        public = {"draw": as_public(self.draw), "criteria": as_public(self.criteria)}
+        return {"kind": "behaviour", **super().released(), **public}
