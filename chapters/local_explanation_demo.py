@@ -68,7 +68,7 @@ for ax, feature, color in zip(axes, X.columns, ["C0", "C1"], strict=True):
     ice_lines = ax.plot(grid, ice.T, color=color, alpha=0.35, lw=0.7)
     pdp_lines = ax.plot(grid, curves[feature]["average"][0], color="black", lw=2.5)
     ax.set_xlabel(f"{feature} (raw units)")
-axes[0].set_ylabel("Predicted probability of being late")
+axes[0].set_ylabel("Predicted probability")
 labels = ["ICE: one order", "PDP: their mean"]
 fig.legend([ice_lines[0], pdp_lines[0]], labels, loc="outside upper center", ncols=2)
 
