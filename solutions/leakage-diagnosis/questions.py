@@ -1,0 +1,533 @@
+"""Hidden reference tests of leakage-diagnosis."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from course.questions import Behaviour, Calculation, Choice, Function, Option, Written, steps
+from helpers.selfcheck import Fault, Trial
+
+CHAPTER = "06-solutions"
+Tool = Callable[..., Any]
+Array = np.ndarray
+
+
+def fit_late_rates(X: Array, y: Array) -> Tool:
+    """Predict the mean, over the columns, of the late rate among training rows with that code."""
+    X, y = np.asarray(X, dtype=int), np.asarray(y)
+    columns = np.arange(X.shape[1])
+    cells, size = (X + CODES * columns).ravel(), CODES * len(columns)
+    seen = np.bincount(cells, minlength=size)
+    late = np.bincount(cells, np.repeat(y, len(columns)), minlength=size)
+    rates = np.where(seen > 0, late / np.maximum(seen, 1), y.mean())
+
+    def predict(rows: Array) -> Array:
+        if np.shape(rows)[-1] != len(columns):
+            raise ValueError(
+                f"This model was fitted to {len(columns)} columns, but the rows have "
+                f"{np.shape(rows)[-1]}. Pass the same columns to fit and to predict."
+            )
+        # Rounding keeps a tie a tie, in whatever order the columns come.
+        return rates[np.asarray(rows, dtype=int) + CODES * columns].mean(axis=-1).round(10)
+
+    return predict
+
+
+def quick_auc(y: Array, scores: Array) -> float:
+    y, scores = np.asarray(y), np.asarray(scores)
+    late, punctual = scores[y == 1], np.sort(scores[y == 0])
+    wins = punctual.searchsorted(late, "left") + punctual.searchsorted(late, "right")
+    return wins.sum() / (2 * len(late) * len(punctual))
+
+
+def auc_lost(predict: Tool, X: Array, y: Array) -> Array:
+    X, rng = np.asarray(X), np.random.default_rng(0)
+    orders = rng.random((5, len(X))).argsort(axis=1)
+    shuffled_aucs = []
+    for column in range(X.shape[1]):
+        copies = np.tile(X, (len(orders), 1))
+        copies[:, column] = X[orders.ravel(), column]
+        scores = np.reshape(predict(copies), orders.shape)
+        shuffled_aucs.append(sum(quick_auc(y, row) for row in scores) / len(orders))
+    return quick_auc(y, predict(X)) - np.array(shuffled_aucs)
+
+
+two_errors = Choice(
+    name="two_errors",
+    title="Find the errors",
+    points=2,
+    chapter="02-2-permutation-importance",
+    hint="Ask of each score: had the model seen those rows, and was anything chosen by it?",
+    options=[
+        Option(
+            "Line 1 fits the first model to every column, including the useless ones.",
+            "A column has to be in the model before its importance can be measured, and line 1 "
+            "uses training rows only. Look at which rows are scored.",
+            mistake="blames_the_full_model",
+        ),
+        Option(
+            "Line 2 measures importance on the rows that the model was fitted to.",
+            "On those rows, a column that the model has memorised looks useful.",
+        ),
+        Option(
+            "Line 3 refits the model for each cut-off, and should reuse the first one.",
+            "A model with fewer columns is a new model and needs its own fit. Line 3 sees "
+            "training rows only.",
+            mistake="blames_the_refit",
+        ),
+        Option(
+            "Lines 4 and 5 choose the cut-off with the same rows that give the reported score.",
+            "The best of several test scores includes the best of their luck.",
+        ),
+        Option(
+            "Line 2 should measure importance on the test rows, which the model has not seen.",
+            "The ranking decides which columns are kept. Ask what the test rows would still be "
+            "good for after they had decided that.",
+            mistake="would_rank_on_the_test_rows",
+        ),
+    ],
+)
+
+memory_gap = Calculation(
+    name="memory_gap",
+    title="One column, two importances",
+    points=1,
+    chapter="02-2-permutation-importance",
+    numbers={
+        "train_auc": steps(0.95, 0.99, 0.01),
+        "train_shuffled": [[0.84, 0.88, 0.83], [0.79, 0.85, 0.82], [0.86, 0.85, 0.90]],
+        "valid_auc": steps(0.700, 0.716, 0.002),
+        "valid_shuffled": [[0.70, 0.73, 0.70], [0.72, 0.69, 0.71], [0.69, 0.73, 0.72]],
+    },
+    practice={
+        "train_auc": 0.94,
+        "train_shuffled": [0.80, 0.85, 0.81],
+        "valid_auc": 0.68,
+        "valid_shuffled": [0.70, 0.67, 0.70],
+    },
+    tolerance=0.001,
+    hint="For each set of rows, average its three shuffled AUCs and compare with its intact AUC.",
+)
+Aucs = list[float]
+
+
+@memory_gap.oracle
+def mean_of_the_drops(
+    train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
+) -> list[float]:
+    pairs = [(train_auc, train_shuffled), (valid_auc, valid_shuffled)]
+    return [sum(intact - auc for auc in shuffled) / 3 for intact, shuffled in pairs]
+
+
+@memory_gap.mistake("Your signs are reversed. An importance is the score that shuffling loses.")
+def subtracts_the_wrong_way(
+    train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
+) -> list[Any]:
+    return [np.mean(train_shuffled) - train_auc, np.mean(valid_shuffled) - valid_auc]
+
+
+@memory_gap.mistake(
+    "Your second number starts from the training AUC, so it includes all of the overfitting. "
+    "Compare intact and shuffled scores on the same rows."
+)
+def mixes_the_baselines(
+    train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
+) -> list[Any]:
+    return [train_auc - np.mean(train_shuffled), train_auc - np.mean(valid_shuffled)]
+
+
+@memory_gap.mistake(
+    "These are the scores that remain after shuffling. The importance is how much was lost."
+)
+def reports_the_shuffled_score(
+    train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
+) -> list[Any]:
+    return [np.mean(train_shuffled), np.mean(valid_shuffled)]
+
+
+lucky_look = Calculation(
+    name="lucky_look",
+    title="The best of several looks",
+    points=1,
+    chapter=CHAPTER,
+    numbers={"chance": steps(0.09, 0.15, 0.01), "looks": list(range(8, 16))},
+    practice={"chance": 0.05, "looks": 10},
+    tolerance=0.002,
+    hint="The best model stays below the mark only if every model does. Find that chance first.",
+)
+
+
+@lucky_look.oracle
+def first_success_at_any_look(chance: float, looks: int) -> float:
+    return sum(chance * (1 - chance) ** failures for failures in range(looks))
+
+
+@lucky_look.mistake(
+    "You added the chances, which counts twice the cases where two models get lucky. Start from "
+    "the chance that none does."
+)
+def adds_the_chances(chance: float, looks: int) -> float:
+    return chance * looks
+
+
+@lucky_look.mistake("This is the chance that no model reaches the mark. You need the opposite.")
+def gives_the_chance_of_none(chance: float, looks: int) -> float:
+    return (1 - chance) ** looks
+
+
+@lucky_look.mistake(
+    "This is the chance that every model reaches the mark. One is enough for the best to do so."
+)
+def needs_every_look_to_be_lucky(chance: float, looks: int) -> float:
+    return chance**looks
+
+
+def draw_noise(rng: np.random.Generator) -> list[dict[str, Any]]:
+    cases = []
+    for n_rows, k in [(48, 2), (56, 3), (64, 4)]:
+        X, y = rng.integers(3, size=(n_rows, 30)), np.arange(n_rows) % 2
+        half = n_rows // 2
+        split = {"X_train": X[:half], "y_train": y[:half], "X_test": X[half:], "y_test": y[half:]}
+        cases.append({**split, "k": k})
+    return cases
+
+
+def strongest_columns(X: Array, y: Array, k: int) -> Array:
+    X, y = np.asarray(X), np.asarray(y)
+    gaps = np.abs(X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0))
+    return np.argsort(-gaps, kind="stable")[:k]
+
+
+def call_with_chooser(answer: Tool, k: int, **data: Array) -> Any:
+    return answer(
+        *data.values(), lambda X, y: strongest_columns(X, y, k), fit_late_rates, quick_auc
+    )
+
+
+def auc_with(columns: Any, X_fit: Array, y_fit: Array, X_scored: Array, y_scored: Array) -> float:
+    return quick_auc(y_scored, fit_late_rates(X_fit[:, columns], y_fit)(X_scored[:, columns]))
+
+
+leak_damage = Function(
+    name="leak_damage",
+    title="Measure the damage",
+    points=2,
+    chapter=CHAPTER,
+    draw=draw_noise,
+    probe=call_with_chooser,
+    hint="The two runs differ only in the rows that `choose` sees. Both fit to the chosen columns "
+    "of the training rows, and both score the same columns of the test rows.",
+)
+
+
+@leak_damage.oracle
+def damage_by_slices(
+    X_train: Array, y_train: Array, X_test: Array, y_test: Array, choose: Tool, *tools: Tool
+) -> list[float]:
+    X, y = np.r_[X_train, X_test], np.r_[y_train, y_test]
+    choices = [choose(X[:seen], y[:seen]) for seen in (len(y_train), len(y))]
+    return [auc_with(columns, X_train, y_train, X_test, y_test) for columns in choices]
+
+
+@leak_damage.also_right
+def damage_by_name(
+    X_train: Array, y_train: Array, X_test: Array, y_test: Array, choose: Tool, *tools: Tool
+) -> dict[str, float]:
+    everything = [*X_test, *X_train], [*y_test, *y_train]
+    split = X_train, y_train, X_test, y_test
+    return {
+        "honest": round(auc_with(sorted(choose(X_train, y_train)), *split), 3),
+        "leaked": round(auc_with(sorted(choose(*everything)), *split), 3),
+    }
+
+
+@leak_damage.mistake(
+    "Your leaked run also fits the model to the test rows, which is a second leak. To measure "
+    "the selection alone, let only `choose` see them."
+)
+def fits_to_the_test_rows_too(
+    X_train: Array, y_train: Array, X_test: Array, y_test: Array, choose: Tool, *tools: Tool
+) -> list[float]:
+    X, y = np.r_[X_train, X_test], np.r_[y_train, y_test]
+    honest = auc_with(choose(X_train, y_train), X_train, y_train, X_test, y_test)
+    return [honest, auc_with(choose(X, y), X, y, X_test, y_test)]
+
+
+@leak_damage.mistake(
+    "Your leaked run chooses on the test rows alone. Stack the training and the test rows, and "
+    "choose on them together."
+)
+def chooses_on_the_test_rows_alone(
+    X_train: Array, y_train: Array, X_test: Array, y_test: Array, choose: Tool, *tools: Tool
+) -> list[float]:
+    choices = [choose(X_train, y_train), choose(X_test, y_test)]
+    return [auc_with(columns, X_train, y_train, X_test, y_test) for columns in choices]
+
+
+@leak_damage.mistake(
+    "These are AUCs on the training rows, which flatter both runs. Score the test rows."
+)
+def scores_the_training_rows(
+    X_train: Array, y_train: Array, X_test: Array, y_test: Array, choose: Tool, *tools: Tool
+) -> list[float]:
+    choices = [choose(X_train, y_train), choose(np.r_[X_train, X_test], np.r_[y_train, y_test])]
+    return [auc_with(columns, X_train, y_train, X_train, y_train) for columns in choices]
+
+
+# The prompt of repaired_study states these figures; a test keeps the two in step.
+DATA_SETS, FEWEST_GOOD = 30, 15
+TRAINING_ROWS, CODES = 400, 150
+CUT_OFFS = (1, 2, 3, 4)
+
+
+def draw_studies(rng: np.random.Generator) -> list[Trial]:
+    trials = []
+    for _ in range(DATA_SETS):
+        X = rng.integers([3, 3, 3, 3, CODES, CODES], size=(TRAINING_ROWS + 100, 6))
+        y = rng.binomial(1, expit(1.6 * (X[:, 0] + X[:, 1] - 2)))
+        order = rng.permutation(6)
+        place = np.argsort(order).tolist()
+        trials.append(Trial({"X": X[:, order], "y": y}, {"real": place[:2], "memory": place[4:]}))
+    return trials
+
+
+def call_with_two_test_sets(answer: Tool, X: Array, y: Array) -> dict[str, Any]:
+    def study(X_test: Array, y_test: Array) -> tuple[list[Any], Any]:
+        data = X[:TRAINING_ROWS], y[:TRAINING_ROWS], X_test, y_test
+        result = answer(*(part.copy() for part in data), fit_late_rates, auc_lost, quick_auc)
+        if not isinstance(result, tuple | list) or len(result) != 2 or np.ndim(result[0]) != 1:
+            raise TypeError("Return a pair: the list of column numbers, then the test AUC.")
+        return sorted(result[0]), result[1]
+
+    X_test, y_test = X[TRAINING_ROWS:], y[TRAINING_ROWS:]
+    columns, reported = study(X_test, y_test)
+    with_rubbish = study(X_test[20:], 1 - y_test[20:])[0]
+    # A changed choice is blamed on the test rows only if it does not change by itself.
+    again = columns if with_rubbish == columns else study(X_test, y_test)[0]
+    return {"columns": columns, "auc": reported, "with rubbish": with_rubbish, "again": again}
+
+
+def judge_study(trials: list[Trial], outputs: list[Any]) -> None:
+    if any(output["again"] != output["columns"] for output in outputs):
+        raise Fault("splits_without_a_seed")
+    if changed := sum(output["with rubbish"] != output["columns"] for output in outputs):
+        measured = f"Other test rows changed your columns in {changed} of {DATA_SETS} data sets."
+        raise Fault("lets_the_test_rows_choose", measured)
+    good = memorised = misreported = 0
+    for trial, output in zip(trials, outputs, strict=True):
+        chosen = set(output["columns"])
+        if not chosen or not chosen <= set(range(6)) or len(chosen) != len(output["columns"]):
+            raise Fault(None, "Give at least one column number from 0 to 5, and none twice.")
+        has_memory = bool(chosen & set(trial.truth["memory"]))
+        memorised += has_memory
+        good += chosen >= set(trial.truth["real"]) and not has_memory
+        X_train, X_test = np.split(trial.inputs["X"], [TRAINING_ROWS])
+        y_train, y_test = np.split(trial.inputs["y"], [TRAINING_ROWS])
+        test_auc = auc_with([int(j) for j in chosen], X_train, y_train, X_test, y_test)
+        misreported += not abs(float(output["auc"]) - test_auc) <= 0.002
+    if good < FEWEST_GOOD:
+        raise Fault(
+            "keeps_memorised_columns"
+            if 2 * memorised >= DATA_SETS - good
+            else "drops_real_columns",
+            f"Your choice was good in {good} of {DATA_SETS} data sets, and {FEWEST_GOOD} are "
+            f"needed. It held a memorised column in {memorised}.",
+        )
+    if misreported:
+        measured = f"Your AUC is not the one asked for in {misreported} of {DATA_SETS} data sets."
+        raise Fault("reports_another_score", measured)
+
+
+repaired_study = Behaviour(
+    name="repaired_study",
+    title="Repair the study",
+    points=5,
+    chapter=CHAPTER,
+    draw=draw_studies,
+    probe=call_with_two_test_sets,
+    criteria=judge_study,
+    hint="Give each set of rows one job: some to fit, others to rank and to choose the cut-off, "
+    "and the test rows to score once. Return the column numbers, then the AUC.",
+)
+
+
+def ranking_on(X_fit: Array, y_fit: Array, X_scored: Array, y_scored: Array) -> Array:
+    return np.argsort(-auc_lost(fit_late_rates(X_fit, y_fit), X_scored, y_scored))
+
+
+def best_cut_off(ranking: Array, *split: Array) -> Array:
+    return max((ranking[:k] for k in CUT_OFFS), key=lambda columns: auc_with(columns, *split))
+
+
+def inner_split(X: Array, y: Array) -> tuple[Array, Array, Array, Array]:
+    return X[:250], y[:250], X[250:], y[250:]
+
+
+@repaired_study.also_right
+def study_by_cross_validation(
+    X: Array, y: Array, X_test: Array, y_test: Array, *tools: Tool
+) -> Any:
+    fit, importances, _ = tools
+    held_out = [np.arange(len(y)) % 3 == fold for fold in range(3)]
+    splits = [(X[~rows], y[~rows], X[rows], y[rows]) for rows in held_out]
+    ranking = np.argsort(-sum(importances(fit(*split[:2]), *split[2:]) for split in splits))
+    k = max(CUT_OFFS, key=lambda k: sum(auc_with(ranking[:k], *split) for split in splits))
+    return [ranking[:k].tolist(), round(auc_with(ranking[:k], X, y, X_test, y_test), 3)]
+
+
+@repaired_study.mistake(
+    "Your choice of columns depends on the test rows, so their score is no longer independent. "
+    "Both the ranking and the cut-off must be settled before X_test or y_test is touched."
+)
+def lets_the_test_rows_choose(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    columns = best_cut_off(ranking_on(*inner_split(X, y)), X, y, X_test, y_test)
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "You keep columns that the model has only memorised. They look useful on any row that it was "
+    "fitted to. Check that both the importances and the cut-offs are scored on rows left out of "
+    "that fit."
+)
+def keeps_memorised_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    columns = best_cut_off(ranking_on(X, y, X, y), *inner_split(X, y))
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "You often lose a column that has a real effect. Check that the ranking starts with the most "
+    "important column, that every cut-off is tried, and that enough rows are left to score them."
+)
+def drops_real_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    columns = ranking_on(*inner_split(X, y))[:1]
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "Your columns are well chosen, but the score is not that of the final model on the test "
+    "rows. A score that won the choice is too kind. Refit to all the training rows, and score "
+    "the test rows."
+)
+def reports_another_score(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    split = inner_split(X, y)
+    columns = best_cut_off(ranking_on(*split), *split)
+    return columns, auc_with(columns, *split)
+
+
+@repaired_study.mistake(
+    "Two calls on the very same data gave different columns, so the check cannot tell what the "
+    "test rows did. Split by position, or give your random split a fixed seed."
+)
+def splits_without_a_seed(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    rows = np.random.default_rng().permutation(len(y))
+    split = X[rows[:360]], y[rows[:360]], X[rows[360:]], y[rows[360:]]
+    columns = best_cut_off(ranking_on(*split), *split)
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+def draw_folds(rng: np.random.Generator) -> list[dict[str, Any]]:
+    cases = []
+    for n_folds, k in [(3, 2), (4, 3)]:
+        order = rng.permutation(16 * n_folds)
+        X = rng.integers(3, size=(len(order), 30))
+        cases.append({"X": X, "y": order % 2, "fold": order // 16, "k": k})
+    return cases
+
+
+fold_aucs = Function(
+    name="fold_aucs",
+    title="Score the whole procedure",
+    points=2,
+    chapter=CHAPTER,
+    draw=draw_folds,
+    probe=call_with_chooser,
+    hint="For each fold in turn, choose and fit on the rows of all the other folds, and score "
+    "the chosen columns of that fold's own rows. Return every fold's AUC, not their mean.",
+)
+
+
+def fold_splits(X: Array, y: Array, fold: Array) -> list[tuple[Array, Array, Array, Array]]:
+    return [(X[fold != k], y[fold != k], X[fold == k], y[fold == k]) for k in np.unique(fold)]
+
+
+@fold_aucs.oracle
+def aucs_of_splits(X: Array, y: Array, fold: Array, choose: Tool, *tools: Tool) -> list[float]:
+    return [auc_with(choose(*split[:2]), *split) for split in fold_splits(X, y, fold)]
+
+
+@fold_aucs.also_right
+def aucs_by_splitter(X: Array, y: Array, fold: Array, choose: Tool, fit: Tool, auc: Tool) -> Any:
+    from sklearn.model_selection import PredefinedSplit
+
+    for inside, outside in PredefinedSplit(fold).split():
+        chosen = X[:, choose(X[inside], y[inside])]
+        yield auc(y[outside], fit(chosen[inside], y[inside])(chosen[outside]))
+
+
+@fold_aucs.mistake(
+    "You chose the columns once, on all the rows, so every fold helped to pick the columns that "
+    "it then scores. Move the choice inside the loop, and keep the scored fold out of it."
+)
+def chooses_before_the_loop(X: Array, y: Array, fold: Array, choose: Tool, *_: Tool) -> Any:
+    return [auc_with(choose(X, y), *split) for split in fold_splits(X, y, fold)]
+
+
+@fold_aucs.mistake(
+    "You learn from one fold and score the rest. Swap them: the fold whose turn it is gets scored."
+)
+def swaps_the_roles(X: Array, y: Array, fold: Array, choose: Tool, *_: Tool) -> Any:
+    return [auc_with(choose(*s[2:]), *s[2:], *s[:2]) for s in fold_splits(X, y, fold)]
+
+
+@fold_aucs.mistake(
+    "The choice leaves the scored fold out, but the fit does not. Give both the same rows."
+)
+def fits_to_every_fold(X: Array, y: Array, fold: Array, choose: Tool, *_: Tool) -> Any:
+    return [auc_with(choose(*s[:2]), X, y, *s[2:]) for s in fold_splits(X, y, fold)]
+
+
+after_the_repair = Choice(
+    name="after_the_repair",
+    title="What may come afterwards",
+    points=1,
+    chapter=CHAPTER,
+    hint="For each step, ask whether the test rows change anything about what is then scored.",
+    options=[
+        Option(
+            "Trying other seeds for the validation split, and keeping the one whose final model "
+            "has the best test AUC.",
+            "A seed is a choice like any other. Ask which rows picked the winner.",
+            mistake="shops_for_a_seed",
+        ),
+        Option(
+            "Picking the alarm threshold that is most accurate on the test rows, and reporting "
+            "that accuracy.",
+            "A threshold is part of the model that is being scored. Ask which rows fitted it.",
+            mistake="tunes_the_threshold_on_test_rows",
+        ),
+        Option(
+            "Showing the frozen model's importances on the test rows, and changing nothing.",
+            "Describing a finished model chooses nothing, so its score stands.",
+        ),
+        Option(
+            "Dropping a column whose importance on the test rows is negative, refitting on the "
+            "training rows alone, and reporting the new test AUC.",
+            "The fit never saw the test rows, but the selection did. Choosing columns is part of "
+            "fitting.",
+            mistake="thinks_only_fitting_can_leak",
+        ),
+    ],
+)
+
+note_to_colleague = Written(
+    name="note_to_colleague",
+    title="A note to your colleague",
+    chapter=CHAPTER,
+    rubric=[
+        "It names each error, the result that it spoils and the direction of the damage.",
+        "It answers the colleague's defence, with evidence from an experiment in this notebook.",
+        "It says which rows should do which job, and what to do about the test rows already used.",
+    ],
+)
