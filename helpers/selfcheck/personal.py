@@ -7,7 +7,7 @@ from typing import Any
 
 
 def normalised_id(student_id: object) -> str:
-    """The id without the differences that typing it twice can bring: spaces, case, accents' form."""
+    """The id without the differences that typing it twice can bring: spaces, case, accents."""
     text = "" if student_id is None or student_id is ... else str(student_id)
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 

@@ -1,0 +1,111 @@
+"""The `course` command: its arguments, help and errors. The work is in `commands`."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from course import commands
+from course.errors import CourseError
+from course.grading import limits
+from course.home import find_root
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = vars(parser.parse_args(argv))
+    if "run" not in arguments:
+        parser.print_help()
+        return 0
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII terminal
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    root = find_root()
+    if (root / "helpers").is_dir():  # a copied course has its own
+        sys.path.insert(0, str(root))
+    try:
+        arguments.pop("run")(root, **arguments)
+    except CourseError as error:
+        print(f"course: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"course: {error.filename or 'A file'}: {error.strerror or error}.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\ncourse: Stopped. Run the same command to go on from here.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="course",
+        description="Explaining Predictions: read the book, solve the exercises, grade a class.",
+        epilog="`course COMMAND --help` says more.",
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(run: Callable[..., None], example: str) -> Callable[..., object]:
+        name, description = run.__name__.replace("_", "-"), run.__doc__ or ""
+        sub = subparsers.add_parser(
+            name,
+            help=description.splitlines()[0],
+            description=description,
+            epilog=f"Example: course {name} {example}",
+        )
+        sub.set_defaults(run=run)
+        return sub.add_argument
+
+    add = command(commands.book, "--open")
+    add("--open", dest="show", action="store_true", help="open the result when it is built")
+
+    add = command(commands.lab, "my-work")
+    add("work", metavar="DIR", type=Path, nargs="?", default=Path("work"), help="default: work")
+    _server_options(add)
+
+    add = command(commands.release, "--pack pack.zip")
+    add("--pack", metavar="FILE.zip", type=Path, help="also write all that a student needs")
+    add("--without-book", action="store_true", help="leave the book out of the pack")
+
+    add = command(commands.grade, "moodle.zip --out results --roster class.csv")
+    add("source", metavar="PATH", type=Path, help="a notebook, a folder, or a Moodle or Canvas zip")
+    add("--out", metavar="DIR", type=Path, required=True, help="the results folder, new or earlier")
+    add("--roster", metavar="CSV", type=Path, help="a class list (CSV or .xlsx) with ids or names")
+    add("--student", metavar="NAME", help="whose work PATH is, as the student column spells it")
+    add("--no-sandbox", action="store_true", help="run notebooks with all your rights, unisolated")
+    add(
+        "--time-limit",
+        metavar="SECONDS",
+        type=_positive(float),
+        default=limits.SECONDS,
+        help="for one statement or answer (default: %(default)g)",
+    )
+    add("--workers", metavar="N", type=_positive(int), help="default: one a processor, up to 8")
+
+    add = command(commands.review, "results")
+    add("results", metavar="DIR", type=Path, help="the --out folder of `course grade`")
+    _server_options(add)
+
+    add = command(commands.demo_class, "class --students 30 --assignment ice-by-hand")
+    add("folder", metavar="DIR", type=Path, help="gets DIR/<student>/<assignment>.ipynb")
+    add("--students", metavar="N", type=_positive(int), default=10, help="default: %(default)s")
+    add("--assignment", metavar="NAME", help="default: all of them")
+
+    add = command(commands.demo, "")
+    add("folder", metavar="DIR", type=Path, nargs="?", default=Path("demo"), help="default: demo")
+    return parser
+
+
+def _server_options(add: Callable[..., object]) -> None:
+    add("--no-browser", action="store_true", help="print the address instead of opening it")
+    add("--port", metavar="N", type=_positive(int), help="default: the first free one from 8888")
+
+
+def _positive(kind: type) -> Callable[[str], float]:
+    def positive_number(text: str) -> float:
+        if not 0 < (value := kind(text)) < float("inf"):
+            raise ValueError(text)
+        return value
+
+    return positive_number

@@ -1,0 +1,149 @@
+"""What each command does and says. Imports wait until they are needed, so help is instant."""
+
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from course.errors import CourseError
+from course.grading import limits
+from course.home import BUNDLE, assignment_names
+
+
+def book(root: Path, show: bool = False) -> None:
+    """Build the book.
+
+    Every page is run, and _build/html then works with no network. Only changed pages are rebuilt.
+    """
+    import webbrowser
+
+    from course.book.build import build_book
+
+    index = build_book(_editable(root))
+    print(f"The book is at {index}")
+    if show:
+        webbrowser.open(index.as_uri())
+
+
+def lab(root: Path, work: Path, no_browser: bool, port: int | None) -> None:
+    """Open the exercises in JupyterLab.
+
+    They are copied to a work folder first. A notebook that is there already is never replaced.
+    """
+    from course import jupyter
+
+    copied, kept = jupyter.copy_exercises(root, work)
+    print(f"{work}: {len(copied)} notebooks copied, {len(kept)} left as they were.")
+    print("Starting JupyterLab. Press Ctrl+C here when you have saved your work.")
+    jupyter.lab(work, _server_options(no_browser, port))
+
+
+def release(root: Path, pack: Path | None, without_book: bool) -> None:
+    """Regenerate exercises/ from solutions/.
+
+    Run it after you change a question. The pack holds no solution and no hidden test.
+    """
+    from course.assignment import load_assignment
+    from course.release import exercises
+
+    if pack and (pack.suffix.casefold() != ".zip" or pack.is_dir()):
+        raise CourseError(f"--pack needs the name of a zip file, such as pack.zip, not {pack}.")
+    for name in assignment_names(_editable(root)):
+        assignment = load_assignment(root, name)
+        exercises.release(assignment)
+        print(f"exercises/{name}: {len(assignment.questions)} questions")
+    if pack:
+        from course.book.build import build_book
+        from course.release.pack import write_pack
+
+        write_pack(root, pack, None if without_book else build_book(root).parent)
+        print(f"Hand out {pack}")
+
+
+def grade(
+    root: Path,
+    source: Path,
+    out: Path,
+    roster: Path | None = None,
+    student: str | None = None,
+    no_sandbox: bool = False,
+    time_limit: float = limits.SECONDS,
+    workers: int | None = None,
+) -> None:
+    """Grade a notebook, a folder or an LMS zip.
+
+    Each notebook runs in isolation. A later run on the same --out grades only what has changed,
+    and keeps the marks entered by hand. In a plain folder, each student has a subfolder.
+    """
+    from course.grading import pipeline
+    from course.grading.run.launch import require_isolation
+
+    if not no_sandbox:
+        require_isolation(_typed("course", *sys.argv[1:], "--no-sandbox"))
+    settings = pipeline.Settings(not no_sandbox, time_limit, workers)
+    outcome = pipeline.grade(root, source, out, settings, student, roster)
+    fates = Counter(fate.fate for fate in outcome.fates)
+    print(f"Files: {', '.join(f'{count} {fate}' for fate, count in fates.most_common())}.")
+    print(f"New or changed submissions: {outcome.newly_graded}.")
+    views = outcome.summary.assignments
+    for view in views:
+        counts = Counter(row.status for row in view.rows)
+        counts += {"to look at": len(view.needing_a_look), "missing": len(view.absent)}
+        median = f"; median {view.median:g} of {view.max_score}" if view.scores else ""
+        print(f"  {view.name}: {', '.join(f'{n} {what}' for what, n in counts.items())}{median}")
+    print(f"Marks:  {out / 'grades.csv'}\nReport: {out / 'report.html'} (links to all feedback)")
+    if outcome.summary.exports:
+        print(f"For your LMS: {out / 'exports'}")
+    if waiting := sum(view.awaiting_marking for view in views):
+        review_command = _typed("course", "review", str(out))
+        print(f"Totals that wait for written answers: {waiting}. Mark them with: {review_command}")
+
+
+def review(root: Path, results: Path, no_browser: bool, port: int | None) -> None:
+    """Mark written answers in nbgrader's formgrader.
+
+    Marks and comments reach grades.csv, the exports and the feedback as you enter them.
+    """
+    from course import jupyter
+
+    jupyter.review(results, root, _server_options(no_browser, port))
+    print(f"The marks, exports and feedback in {results} are up to date.")
+
+
+def demo_class(root: Path, folder: Path, students: int, assignment: str | None) -> None:
+    """Write the notebooks of a made-up class.
+
+    `perfect` is right throughout, `blank` answers nothing, and the others make known mistakes.
+    """
+    from course.assignment import load_assignment
+    from course.demo_class import write_class
+
+    names = [assignment] if assignment else assignment_names(root)
+    for name in names:
+        write_class(load_assignment(root, name), students, folder)
+    print(f"{folder}: {students * len(names)} notebooks of {students} made-up students.")
+
+
+def demo(root: Path, folder: Path) -> None:
+    """Grade a small made-up class, to show what grading gives."""
+    from course.grading.run.isolation import why_unavailable
+
+    demo_class(root, folder / "class", students=8, assignment=None)
+    # These notebooks are our own, so they can do without a sandbox.
+    grade(root, folder / "class", folder / "results", no_sandbox=why_unavailable() is not None)
+
+
+def _editable(root: Path) -> Path:
+    if root == BUNDLE:
+        raise CourseError("This needs your own copy of the course. Make one: course init DIR")
+    return root
+
+
+def _server_options(no_browser: bool, port: int | None) -> list[str]:
+    return [f"--ServerApp.open_browser={not no_browser}", *([f"--port={port}"] if port else [])]
+
+
+def _typed(*words: str) -> str:
+    """A command as it must be typed in this system's shell."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

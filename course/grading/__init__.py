@@ -1,0 +1,1 @@
+"""Grading, in one direction: intake, repair, run, judge, record, report."""

@@ -1,0 +1,1 @@
+"""Keep submissions and marks in a results folder that nbgrader can open."""

@@ -1,0 +1,58 @@
+"""The student pack: the exercises, `helpers` as a wheel and the book, with nothing hidden."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+from course.home import assignment_names, helpers_folder
+
+_DISTRIBUTION = "explaining-predictions"
+_HELPERS_NEED = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
+
+
+def write_pack(root: Path, target: Path, book: Path | None) -> None:
+    """Only named files go in, so nothing that lies about in the checkout can follow them."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        wheel = build_helpers_wheel(Path(scratch))
+        readme = Path(__file__).with_name("pack_readme.md").read_text(encoding="utf-8")
+        draft = Path(scratch, "pack.zip")
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as pack:
+            pack.writestr("README.md", readme.format(wheel=wheel.name))
+            pack.writestr("requirements.txt", f"./{wheel.name}\njupyterlab\n")
+            pack.write(wheel, wheel.name)
+            for name in assignment_names(root):
+                notebook = f"exercises/{name}/{name}.ipynb"
+                pack.write(root / notebook, notebook)
+            if book:
+                for page in sorted(path for path in book.rglob("*") if path.is_file()):
+                    pack.write(page, f"book/{page.relative_to(book).as_posix()}")
+        shutil.move(draft, target)
+
+
+def build_helpers_wheel(folder: Path) -> Path:
+    source = folder / "source"
+    shutil.copytree(
+        helpers_folder(), source / "helpers", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    course = metadata.distribution(_DISTRIBUTION)
+    project = {
+        "name": f"{_DISTRIBUTION}-helpers",
+        "version": course.version,
+        "description": "Data, explanation methods and the self-check of Explaining Predictions",
+        "license": "MIT",
+        "requires-python": course.metadata["Requires-Python"],
+        "dependencies": [
+            r for r in course.requires or [] if re.split(r"[<>=;]", r)[0] in _HELPERS_NEED
+        ],
+    }
+    build = {"targets": {"wheel": {"packages": ["helpers"]}}}
+    builder = WheelBuilder(
+        str(source), config={"project": project, "tool": {"hatch": {"build": build}}}
+    )
+    return Path(next(iter(builder.build(directory=str(folder), versions=["standard"]))))

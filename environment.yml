@@ -1,0 +1,32 @@
+# The conda route, and the route on Windows:
+#   conda env create -f environment.yml && conda activate explaining-predictions
+name: explaining-predictions
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - charset-normalizer>=3.3
+  - filelock>=3.13
+  - hatchling>=1.27
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - jupyter-book>=1.0.4,<2
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib>=3.8
+  - nbgrader>=0.9.5,<0.10
+  - numpy>=1.26
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - psutil>=5.9
+  - pytest>=8
+  - pytest-xdist>=3.6
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - shap>=0.46
+  - statsmodels>=0.14
+  - tqdm>=4.66
+  - pip
+  # The course itself, with the few packages that only PyPI has.
+  - pip:
+      - --editable .
