@@ -37,7 +37,9 @@ def run_pages(root: Path) -> None:
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS))
     try:
         runs = [pool.submit(executed_page, root, page) for page in pages]
-        for run in tqdm(as_completed(runs), "Running the pages", len(runs), unit="page"):
+        for run in tqdm(
+            as_completed(runs), "Running the pages", len(runs), unit="page", disable=None
+        ):
             try:
                 run.result()
             except CourseError as fault:
