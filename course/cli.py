@@ -29,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CourseError as error:
         print(f"course: {error}", file=sys.stderr)
         return 1
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        return 1
     except OSError as error:
         print(f"course: {error.filename or 'A file'}: {error.strerror or error}.", file=sys.stderr)
         return 1

@@ -107,6 +107,7 @@ def review(root: Path, results: Path, no_browser: bool, port: int | None) -> Non
     """
     from course import jupyter
 
+    print("Starting formgrader. Press Ctrl+C here when you have finished marking.")
     jupyter.review(results, root, _server_options(no_browser, port))
     print(f"The marks, exports and feedback in {results} are up to date.")
 

@@ -44,6 +44,10 @@ def review(results: Path, root: Path, options: list[str]) -> None:
     folder = ResultsFolder(results.resolve())
     if not folder.gradebook.is_file():
         raise CourseError(f"{results} has no gradebook. Give the --out folder of `course grade`.")
+    # Formgrader lists assignments, and counts submissions, by the folders that it finds.
+    for graded in folder.path.glob("autograded/*/*"):
+        for listed in (Path("solutions"), Path("submitted", graded.parent.name)):
+            (folder.path / listed / graded.name).mkdir(parents=True, exist_ok=True)
     options = ["--ServerApp.default_url=/formgrader/gradebook", *options]
     try:
         with _server("jupyter_server", folder.path, options, COURSE_ROOT=str(root)) as server:
@@ -72,7 +76,7 @@ def _server(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server goes with us
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     server = subprocess.Popen(
-        [sys.executable, "-m", module, "-y", *options, *["--allow-root"] * as_root],
+        [sys.executable, "-m", module, "-y", "--log-level=WARN", *options, *["--allow-root"] * as_root],
         cwd=folder,
         env={**os.environ, "PYTHONPATH": import_path(), **variables},
     )

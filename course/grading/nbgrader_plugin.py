@@ -29,6 +29,7 @@ def configure(config: Config) -> None:
     """Everything that nbgrader_config.py sets."""
     use_own_programs()
     configure_release(config)
+    config.Exchange.root = str(Path.cwd())  # unused, but formgrader complains if it is missing
     config.Autograde.pre_convert_hook = _register_assignments
     config.Autograde.sanitize_preprocessors = []
     config.Autograde.autograde_preprocessors = [RunAndJudge, SaveAutoGrades, AssignLatePenalties]

@@ -14,8 +14,9 @@ from course.questions.choice import Choice
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 HOW_TO_WORK = """\
-Work from the top down. Put each answer in the cell made for it, and run the `check` under it for \
-a verdict and a hint. Add cells of your own as you like. When you are done, choose \
+Work from the top down. Put each answer in the cell made for it, and run the `check` under it. It \
+judges functions and practice numbers, with a hint if they are wrong; of a choice or your own \
+numbers it checks only the form. Add cells of your own as you like. When you are done, choose \
 **Kernel > Restart Kernel and Run All Cells**, read the checks once more, save, and hand in this \
 file."""
 SETUP = """\
