@@ -87,6 +87,12 @@ two_errors = Choice(
             "good for after they had decided that.",
             mistake="would_rank_on_the_test_rows",
         ),
+        Option(
+            "Line 2 makes the reported AUC overstate how well the chosen model does on new rows.",
+            "A poor model and a flattering score are different faults. Ask whether line 2 can "
+            "know anything about the luck of the test rows.",
+            mistake="confuses_a_poor_choice_with_a_biased_score",
+        ),
     ],
 )
 
@@ -98,7 +104,7 @@ memory_gap = Calculation(
     numbers={
         "train_auc": steps(0.95, 0.99, 0.01),
         "train_shuffled": [[0.84, 0.88, 0.83], [0.79, 0.85, 0.82], [0.86, 0.85, 0.90]],
-        "valid_auc": steps(0.700, 0.716, 0.002),
+        "valid_auc": steps(0.688, 0.704, 0.002),
         "valid_shuffled": [[0.70, 0.73, 0.70], [0.72, 0.69, 0.71], [0.69, 0.73, 0.72]],
     },
     practice={
@@ -145,6 +151,16 @@ def reports_the_shuffled_score(
     train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
 ) -> list[Any]:
     return [np.mean(train_shuffled), np.mean(valid_shuffled)]
+
+
+@memory_gap.mistake(
+    "You dropped a minus sign. An importance can be negative: by luck, a shuffled column may suit "
+    "the rows better than the original did. Keep the sign of each difference."
+)
+def takes_absolute_values(
+    train_auc: float, train_shuffled: Aucs, valid_auc: float, valid_shuffled: Aucs
+) -> list[Any]:
+    return [abs(train_auc - np.mean(train_shuffled)), abs(valid_auc - np.mean(valid_shuffled))]
 
 
 lucky_look = Calculation(
@@ -277,19 +293,22 @@ def scores_the_training_rows(
 
 
 # The prompt of repaired_study states these figures; a test keeps the two in step.
-DATA_SETS, FEWEST_GOOD = 30, 15
+OF_EACH_KIND = 15
+FEWEST_GOOD = {1: 10, 3: 7}  # by the number of real columns
+DATA_SETS = OF_EACH_KIND * len(FEWEST_GOOD)
 TRAINING_ROWS, CODES = 400, 150
 CUT_OFFS = (1, 2, 3, 4)
 
 
 def draw_studies(rng: np.random.Generator) -> list[Trial]:
     trials = []
-    for _ in range(DATA_SETS):
+    for n_real in rng.permutation(list(FEWEST_GOOD) * OF_EACH_KIND):
         X = rng.integers([3, 3, 3, 3, CODES, CODES], size=(TRAINING_ROWS + 100, 6))
-        y = rng.binomial(1, expit(1.6 * (X[:, 0] + X[:, 1] - 2)))
+        y = rng.binomial(1, expit(3 * (X[:, :n_real] - 1).sum(axis=1)))
         order = rng.permutation(6)
         place = np.argsort(order).tolist()
-        trials.append(Trial({"X": X[:, order], "y": y}, {"real": place[:2], "memory": place[4:]}))
+        truth = {"real": place[:n_real], "memory": place[4:]}
+        trials.append(Trial({"X": X[:, order], "y": y}, truth))
     return trials
 
 
@@ -315,26 +334,34 @@ def judge_study(trials: list[Trial], outputs: list[Any]) -> None:
     if changed := sum(output["with rubbish"] != output["columns"] for output in outputs):
         measured = f"Other test rows changed your columns in {changed} of {DATA_SETS} data sets."
         raise Fault("lets_the_test_rows_choose", measured)
-    good = memorised = misreported = 0
+    good = dict.fromkeys(FEWEST_GOOD, 0)
+    memorised = nothing_real = misreported = 0
     for trial, output in zip(trials, outputs, strict=True):
         chosen = set(output["columns"])
         if not chosen or not chosen <= set(range(6)) or len(chosen) != len(output["columns"]):
             raise Fault(None, "Give at least one column number from 0 to 5, and none twice.")
         has_memory = bool(chosen & set(trial.truth["memory"]))
         memorised += has_memory
-        good += chosen >= set(trial.truth["real"]) and not has_memory
+        real = set(trial.truth["real"])
+        nothing_real += not chosen & real
+        good[len(real)] += chosen >= real and not has_memory
         X_train, X_test = np.split(trial.inputs["X"], [TRAINING_ROWS])
         y_train, y_test = np.split(trial.inputs["y"], [TRAINING_ROWS])
         test_auc = auc_with([int(j) for j in chosen], X_train, y_train, X_test, y_test)
         misreported += not abs(float(output["auc"]) - test_auc) <= 0.002
-    if good < FEWEST_GOOD:
-        raise Fault(
-            "keeps_memorised_columns"
-            if 2 * memorised >= DATA_SETS - good
-            else "drops_real_columns",
-            f"Your choice was good in {good} of {DATA_SETS} data sets, and {FEWEST_GOOD} are "
-            f"needed. It held a memorised column in {memorised}.",
+    if any(good[n_real] < fewest for n_real, fewest in FEWEST_GOOD.items()):
+        measured = (
+            f"Your choice was good in {good[1]} of the {OF_EACH_KIND} data sets with one real "
+            f"column ({FEWEST_GOOD[1]} needed), and in {good[3]} of those with three "
+            f"({FEWEST_GOOD[3]} needed). It held a memorised column in {memorised}."
         )
+        if nothing_real >= OF_EACH_KIND:
+            raise Fault("ranks_the_weakest_first", measured)
+        if len({len(output["columns"]) for output in outputs}) == 1:
+            raise Fault("fixes_the_cut_off", measured)
+        if 2 * memorised >= DATA_SETS - sum(good.values()):
+            raise Fault("keeps_memorised_columns", measured)
+        raise Fault("drops_real_columns", measured)
     if misreported:
         measured = f"Your AUC is not the one asked for in {misreported} of {DATA_SETS} data sets."
         raise Fault("reports_another_score", measured)
@@ -389,7 +416,7 @@ def lets_the_test_rows_choose(X: Array, y: Array, X_test: Array, y_test: Array, 
 @repaired_study.mistake(
     "You keep columns that the model has only memorised. They look useful on any row that it was "
     "fitted to. Check that both the importances and the cut-offs are scored on rows left out of "
-    "that fit."
+    "that fit, and that your ranking is sorted from the largest importance down."
 )
 def keeps_memorised_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
     columns = best_cut_off(ranking_on(X, y, X, y), *inner_split(X, y))
@@ -401,7 +428,27 @@ def keeps_memorised_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_
     "important column, that every cut-off is tried, and that enough rows are left to score them."
 )
 def drops_real_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
-    columns = ranking_on(*inner_split(X, y))[:1]
+    split = inner_split(X, y)
+    columns = best_cut_off(ranking_on(*split)[:2], *split)
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "You keep the same number of columns every time, but the number of real ones varies. "
+    "Score each cut-off on held-out training rows, and let the best one win."
+)
+def fixes_the_cut_off(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    columns = ranking_on(*inner_split(X, y))[:2]
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "Your choice often holds no real column at all. Check the sort order: np.argsort puts the "
+    "smallest value first, and the ranking must start with the largest importance."
+)
+def ranks_the_weakest_first(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
+    split = inner_split(X, y)
+    columns = best_cut_off(ranking_on(*split)[::-1], *split)
     return columns, auc_with(columns, X, y, X_test, y_test)
 
 

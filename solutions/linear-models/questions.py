@@ -188,6 +188,15 @@ def standardises_again(tilde: Any, means: Any, sds: Any, mean_y: float, sd_y: fl
     return mean_y - beta @ means, beta
 
 
+@raw_equation.mistake(
+    "The numbers are right, but the pair is the wrong way round. Return the intercept first, "
+    "and then the array of slopes."
+)
+def returns_the_slopes_first(tilde: Any, means: Any, sds: Any, mean_y: float, sd_y: float) -> Any:
+    beta = tilde * sd_y / sds
+    return beta, mean_y - beta @ means
+
+
 group_spread = Calculation(
     name="group_spread",
     title="Small coefficients, together",
@@ -413,6 +422,10 @@ small_eigenvalue = Choice(
             "The matrix is computed from the features alone. Ask how it could know which of them "
             "the target depends on.",
             mistake="reads_an_eigenvalue_as_a_switched_off_feature",
+        ),
+        Option(
+            "At least one feature can be predicted almost exactly from the other three.",
+            "Solve the nearly constant sum for the feature with the largest weight in it.",
         ),
         Option(
             "Two of the features must have a correlation close to 1 or −1.",

@@ -309,16 +309,20 @@ def reports_misses_as_power(kept: Array, real: Array) -> list[float]:
 
 
 # The prompt of keep_feature states these figures; a test keeps the two in step.
-ROWS, WEIGHT = 150, 1.3
-WITHOUT_EFFECT, MOST_FALSE_KEEPS = 80, 20
-WITH_EFFECT, FEWEST_TRUE_KEEPS = 30, 18
+SMALL, LARGE = 60, 2000  # training rows, and as many validation rows
+WEIGHTS = {SMALL: 2.5, LARGE: 0.4}
+NOISE_SIZES = [SMALL] * 70 + [LARGE] * 10  # luck is greatest, and rules err most, on few rows
+WITHOUT_EFFECT, MOST_FALSE_KEEPS = len(NOISE_SIZES), 20
+WITH_EFFECT, FEWEST_TRUE_KEEPS = 15, 8  # of each size
 
 
 def draw_data_sets(rng: np.random.Generator) -> list[Trial]:
+    plans = [(rows, 0) for rows in NOISE_SIZES] + [(SMALL, 1), (LARGE, 1)] * WITH_EFFECT
     trials = []
-    for real in rng.permutation([False] * WITHOUT_EFFECT + [True] * WITH_EFFECT):
-        X, y = made_up_orders(rng, 2 * ROWS, real * WEIGHT * rng.choice([-1, 1]))
-        trials.append(Trial({"X": X, "y": y, "seed": rng.integers(2**32)}, bool(real)))
+    for rows, real in rng.permutation(plans).tolist():
+        X, y = made_up_orders(rng, 2 * rows, real * WEIGHTS[rows] * rng.choice([-1, 1]))
+        truth = {"real": bool(real), "rows": rows}
+        trials.append(Trial({"X": X, "y": y, "seed": rng.integers(2**32)}, truth))
     return trials
 
 
@@ -349,7 +353,8 @@ def call_with_tools(answer: Tool, X: Array, y: Array, seed: int) -> dict[str, An
         shuffled = (log_odds - terms)[:, None, :] + terms[:, orders]
         return ((y - expit(shuffled)) ** 2).mean(axis=2) - ((y - expit(log_odds)) ** 2).mean()
 
-    keep = answer(X[:ROWS], y[:ROWS], X[ROWS:], y[ROWS:], fit, shuffle_losses, rng)
+    half = len(y) // 2
+    keep = answer(X[:half], y[:half], X[half:], y[half:], fit, shuffle_losses, rng)
     return {"keep": keep, **used}
 
 
@@ -357,23 +362,29 @@ def judge_rule(trials: list[Trial], outputs: list[Any]) -> None:
     if any(output["keep"] not in (True, False) for output in outputs):
         raise Fault(None, "Your function must return one True or False.")
     kept = [trial.truth for trial, output in zip(trials, outputs, strict=True) if output["keep"]]
-    false_keeps, true_keeps = kept.count(False), kept.count(True)
+    false_keeps = sum(not truth["real"] for truth in kept)
+    strong, weak = (kept.count({"real": True, "rows": rows}) for rows in (SMALL, LARGE))
+    lacks_power = min(strong, weak) < FEWEST_TRUE_KEEPS
     measured = (
         f"You kept x3 in {false_keeps} of the {WITHOUT_EFFECT} data sets where it is noise (at "
-        f"most {MOST_FALSE_KEEPS} allowed), and in {true_keeps} of the {WITH_EFFECT} where it has "
-        f"an effect (at least {FEWEST_TRUE_KEEPS} needed)."
+        f"most {MOST_FALSE_KEEPS} allowed). Where it has an effect, you kept it in {strong} of "
+        f"the {WITH_EFFECT} small data sets and {weak} of the {WITH_EFFECT} large ones (at least "
+        f"{FEWEST_TRUE_KEEPS} of each needed)."
     )
+    if not kept:
+        raise Fault("sets_a_bar_out_of_reach", measured)
     if false_keeps > MOST_FALSE_KEEPS:
         columns_fitted = outputs[0]["columns fitted"]
-        if true_keeps < FEWEST_TRUE_KEEPS or columns_fitted == 0:
+        if lacks_power or columns_fitted == 0:
             raise Fault(None, measured)
         if columns_fitted > 3:
             raise Fault("sets_a_low_bar_among_nulls", measured)
         if outputs[0]["scored its training rows"]:
             raise Fault("measures_on_training_rows", measured)
         raise Fault("allows_only_for_shuffle_noise", measured)
-    if true_keeps < FEWEST_TRUE_KEEPS:
-        raise Fault("demands_too_much", measured)
+    if lacks_power:
+        finds_only_the_strong = strong - weak >= WITH_EFFECT / 2
+        raise Fault("guesses_a_threshold" if finds_only_the_strong else None, measured)
 
 
 keep_feature = Behaviour(
@@ -385,7 +396,8 @@ keep_feature = Behaviour(
     probe=call_with_tools,
     criteria=judge_rule,
     hint="Find out how large an importance luck alone can give on these rows, and return True "
-    "only when the importance of the last column is clearly above that.",
+    "only when the importance of the last column is clearly above that. Remember that a real "
+    "weight may be negative.",
 )
 
 
@@ -435,14 +447,26 @@ def sets_a_low_bar_among_nulls(
 
 
 @keep_feature.mistake(
-    "Your rule drops too many real effects. A useful feature need not rival x1 and x2 or reach a "
-    "round number, and its weight may be negative. Ask only that it does better than luck."
+    "Your rule finds strong effects, but misses weak ones that many rows make plain. A fixed bar, "
+    "such as a round number or the importance of x1, does that, because luck shrinks as the rows "
+    "grow. Measure what luck can do on the rows that you are given."
 )
-def demands_too_much(
+def guesses_a_threshold(
     X_fit: Array, y_fit: Array, X_val: Array, y_val: Array, fit: Tool, losses: Tool, rng: Any
 ) -> bool:
-    *others, candidate = losses(fit(X_fit, y_fit), X_val, y_val, 10).mean(axis=1)
-    return candidate > max(others)
+    return losses(fit(X_fit, y_fit), X_val, y_val, 10)[-1].mean() > 0.01
+
+
+@keep_feature.mistake(
+    "Your rule never keeps anything, so see whether its bar can be reached at all. With K nulls "
+    "the smallest p-value is 1/(K + 1): with 19 it can equal 0.05, but never fall below it."
+)
+def sets_a_bar_out_of_reach(
+    X_fit: Array, y_fit: Array, X_val: Array, y_val: Array, fit: Tool, losses: Tool, rng: Any
+) -> bool:
+    X_fit, X_val = (np.c_[X, rng.normal(size=(len(X), 19))] for X in (X_fit, X_val))
+    line = losses(fit(X_fit, y_fit), X_val, y_val, 1)[2:, 0]
+    return np.mean(line >= line[0]) < 0.05
 
 
 many_candidates = Choice(
@@ -467,6 +491,10 @@ many_candidates = Choice(
             "A drop says that these rows could not tell the feature from noise. Think about the "
             "rule's power against a small weight.",
             mistake="reads_a_drop_as_proof",
+        ),
+        Option(
+            "A stricter bar would keep fewer useless candidates, and miss more weak effects.",
+            "On the same rows, a higher bar lowers the false-keep rate and the power together.",
         ),
         Option(
             "Running the rule again on the same rows with ten times the repeats would weed out "

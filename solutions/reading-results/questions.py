@@ -138,6 +138,11 @@ supported_sentences = Choice(
             mistake="reads_importance_as_the_cost_of_dropping",
         ),
         Option(
+            "Order 17 travels further than the average training order.",
+            "A contribution is the coefficient times the standardised value, and here both the "
+            "contribution and the coefficient are positive.",
+        ),
+        Option(
             "Distance accounts for 12% of the late orders.",
             "An importance is not a share of anything. Look at the unit in the table's heading.",
             mistake="reads_importance_as_a_share",
@@ -157,11 +162,16 @@ supported_sentences = Choice(
 
 
 def draw_refits(rng: np.random.Generator) -> list[dict[str, Any]]:
+    names = ["distance", "load", "stops"]
+    correlation = np.array([[1, -0.6, -0.3], [-0.6, 1, -0.4], [-0.3, -0.4, 1]])
     cases = []
-    for correlation in (-0.7, -0.5):
-        covariance = rng.uniform(0.06, 0.12) * np.array([[1, correlation], [correlation, 1]])
-        refits = rng.multivariate_normal([rng.uniform(0.9, 1.2), 1.6], covariance, size=201)
-        cases.append({"draws": pd.DataFrame(refits.round(3), columns=["x1", "x2"])})
+    for first, second, level in [(1, 0, 0.8), (0, 2, 0.9), (2, 1, 0.5)]:
+        means = np.array([1.0, 1.6, 0.4]) + rng.uniform(-0.1, 0.1, 3)
+        refits = rng.multivariate_normal(means, rng.uniform(0.06, 0.12) * correlation, size=201)
+        draws = pd.DataFrame(refits.round(3), columns=names)
+        cases.append(
+            {"draws": draws, "first": names[first], "second": names[second], "level": level}
+        )
     return cases
 
 
@@ -172,46 +182,60 @@ gap_interval = Function(
     chapter=READING,
     draw=draw_refits,
     tolerance=0.01,
-    hint="Each row of draws is one refit, and so gives one value of b2 - b1. "
-    "Cut 2.5% off each end of those values.",
+    hint="Each row of draws is one refit, and so gives one value of the difference. Keep the "
+    "share `level` of those values, and cut equally many off each end.",
 )
+
+
+def middle_share(values: Any, level: float) -> Any:
+    return np.quantile(values, [0.5 - level / 2, 0.5 + level / 2])
 
 
 @gap_interval.oracle
-def quantiles_of_gaps(draws: pd.DataFrame) -> Any:
-    return np.quantile(draws.to_numpy() @ [-1, 1], [0.025, 0.975])
+def quantiles_of_gaps(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return middle_share(draws[[first, second]].to_numpy() @ [1, -1], level)
 
 
 @gap_interval.also_right
-def quantiles_as_series(draws: pd.DataFrame) -> Any:
-    return draws.diff(axis=1)["x2"].quantile([0.025, 0.975]).round(2)
+def quantiles_as_series(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return draws[first].sub(draws[second]).quantile([(1 - level) / 2, (1 + level) / 2]).round(2)
 
 
 @gap_interval.mistake(
-    "You subtracted the ends of two separate intervals. That loses which b1 came with which b2. "
-    "Subtract within each refit first."
+    "You subtracted the ends of two separate intervals. That loses which coefficients came from "
+    "the same refit. Subtract within each refit first."
 )
-def subtracts_two_intervals(draws: pd.DataFrame) -> Any:
-    return np.percentile(draws["x2"], [2.5, 97.5]) - np.percentile(draws["x1"], [2.5, 97.5])
+def subtracts_two_intervals(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return middle_share(draws[first], level) - middle_share(draws[second], level)
 
 
 @gap_interval.mistake(
-    "You divided the spread by the square root of the number of refits, so more computing would "
-    "shrink your interval to a point. The spread of the refits is itself the uncertainty."
+    "Your interval holds 95% of the refits, whatever is asked for. Work out its ends from `level`."
 )
-def uses_the_standard_error_of_the_refits(draws: pd.DataFrame) -> Any:
-    gaps = draws["x2"] - draws["x1"]
-    return gaps.mean() + np.array([-1.96, 1.96]) * gaps.sem()
+def ignores_the_level(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return middle_share(draws[first] - draws[second], 0.95)
 
 
-@gap_interval.mistake("Your interval holds 90% of the refits. Leave 5% outside it in all.")
-def cuts_five_percent_from_each_end(draws: pd.DataFrame) -> Any:
-    return np.percentile(draws["x2"] - draws["x1"], [5, 95])
+@gap_interval.mistake(
+    "You cut 1 - level off each end, which leaves out twice too much. Share it between the ends."
+)
+def cuts_the_whole_share_from_each_end(
+    draws: pd.DataFrame, first: str, second: str, level: float
+) -> Any:
+    return np.quantile(draws[first] - draws[second], [1 - level, level])
 
 
-@gap_interval.mistake("This is the interval for b1 - b2. Subtract the other way round.")
-def reverses_the_difference(draws: pd.DataFrame) -> Any:
-    return np.percentile(draws["x1"] - draws["x2"], [2.5, 97.5])
+@gap_interval.mistake(
+    "Both your ends lie among the very lowest refits. np.percentile counts from 0 to 100, "
+    "while `level` and np.quantile count from 0 to 1."
+)
+def takes_shares_as_percentages(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return np.percentile(draws[first] - draws[second], [(1 - level) / 2, (1 + level) / 2])
+
+
+@gap_interval.mistake("This is the interval for second minus first. Subtract the other way round.")
+def reverses_the_difference(draws: pd.DataFrame, first: str, second: str, level: float) -> Any:
+    return middle_share(draws[second] - draws[first], level)
 
 
 stand_in = Choice(
@@ -327,11 +351,11 @@ def likely_cause(X: np.ndarray) -> str | None:
     kurtosis = (((X - X.mean(axis=0)) / spread) ** 4).mean(axis=0)
     if kurtosis[1] > max(kurtosis[0], 10):
         return "reshapes_the_wrong_feature"
-    if len(np.unique(X[:, 0])) == 2:
-        return "makes_the_flag_too_common"
     if abs(np.corrcoef(X.T)[0, 1]) > 0.5:
         return "relies_on_correlation"
-    return "changes_only_the_units" if kurtosis[0] < 5 and spread.max() > 2 * spread.min() else None
+    if kurtosis[0] > 5:
+        return "makes_the_tail_too_mild"
+    return "changes_only_the_units" if spread.max() > 2 * spread.min() else None
 
 
 def judge_rankings(trials: list[Trial], outputs: list[Any]) -> None:
@@ -341,6 +365,9 @@ def judge_rankings(trials: list[Trial], outputs: list[Any]) -> None:
             raise Fault(None, f"You gave the shape {X.shape}, where n rows and 2 columns belong.")
         if not (np.isfinite(X).all() and (np.ptp(X, axis=0) > 0).all()):
             raise Fault(None, "A column is constant or has missing values.")
+        fewest = min(len(np.unique(column)) for column in X.T)
+        if 2 * fewest < len(X):
+            raise Fault("uses_a_flag", f"A column has {fewest} distinct values in {len(X)} rows.")
         first, second = auc_lost((X - X.mean(axis=0)) / X.std(axis=0) * trial.truth)
         if not second - first >= 0.01:
             raise Fault(likely_cause(X), f"AUC lost: {first:.3f} for x1 and {second:.3f} for x2.")
@@ -386,15 +413,23 @@ def changes_only_the_units(n: int, rng: np.random.Generator) -> Any:
     "Ask which of the two has to lose importance."
 )
 def reshapes_the_wrong_feature(n: int, rng: np.random.Generator) -> Any:
-    return pd.DataFrame({"x1": rng.normal(size=n), "x2": rng.random(n) < 0.02})
+    return pd.DataFrame({"x1": rng.normal(size=n), "x2": rng.lognormal(0, 3, n)})
 
 
 @opposite_rankings.mistake(
-    "A flag is a good start, but yours still decides too many pairs of rows. "
-    "Make fewer pairs differ in x1, and let x2 rank the rest."
+    "A long tail is a good start, but the ordinary rows of x1 still differ enough to decide most "
+    "pairs. Let a few rows, far out, supply nearly all of its standard deviation."
 )
-def makes_the_flag_too_common(n: int, rng: np.random.Generator) -> Any:
-    return pd.DataFrame({"x1": rng.random(n) < 0.3, "x2": rng.normal(size=n)})
+def makes_the_tail_too_mild(n: int, rng: np.random.Generator) -> Any:
+    return pd.DataFrame({"x1": rng.exponential(size=n), "x2": rng.normal(size=n)})
+
+
+@opposite_rankings.mistake(
+    "Both columns must be measurements with many different values, so a flag will not do. Ask "
+    "what a rare flag looks like once it is standardised, and how a measurement could look alike."
+)
+def uses_a_flag(n: int, rng: np.random.Generator) -> Any:
+    return pd.DataFrame({"x1": np.arange(n) % 40 == 0, "x2": rng.normal(size=n)})
 
 
 which_matters = Written(

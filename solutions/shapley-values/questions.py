@@ -312,6 +312,14 @@ def keeps_the_wrong_features(
 
 
 @coalition_value.mistake(
+    "Your mixed rows are right, but you return a prediction for each of them. The value of a "
+    "coalition is one number, so average those predictions."
+)
+def forgets_to_average(predict: Predict, row: pd.Series, background: Any, coalition: Any) -> Any:
+    return predict(background.assign(**{name: row[name] for name in coalition}))
+
+
+@coalition_value.mistake(
     "The value is right, but you overwrote the background, which spoils every later coalition. "
     "Work on a copy."
 )

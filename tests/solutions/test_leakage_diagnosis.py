@@ -37,17 +37,19 @@ def rate(flags):
     return binomtest(sum(flags), len(flags)).proportion_ci(0.99)
 
 
-def good_rate(study, trials):
+def chance_of_passing(study, trials, end):
+    """The chance of meeting both marks, with each rate at the given end of its interval."""
+
     def is_good(trial):
         X, y = trial.inputs.values()
         chosen = set(study(X[:400], y[:400], X[400:], y[400:], *TOOLS)[0])
         return chosen >= set(trial.truth["real"]) and chosen.isdisjoint(trial.truth["memory"])
 
-    return rate([is_good(trial) for trial in trials])
-
-
-def chance_of_enough(good):
-    return binom.sf(HIDDEN["FEWEST_GOOD"] - 1, HIDDEN["DATA_SETS"], good)
+    chance = 1.0
+    for n_real, fewest in HIDDEN["FEWEST_GOOD"].items():
+        good = rate([is_good(trial) for trial in trials if len(trial.truth["real"]) == n_real])
+        chance *= binom.sf(fewest - 1, HIDDEN["OF_EACH_KIND"], getattr(good, end))
+    return chance
 
 
 def verdict_on(study, seed):
@@ -76,12 +78,24 @@ def test_sound_repairs_miss_the_mark_less_than_once_in_a_thousand(notebook, tria
         partial(holds_out, 200),
     ):
         assert verdict_on(study, seed=2).outcome == "right"
-        assert chance_of_enough(good_rate(study, trials).low) > 0.999, study
+        assert chance_of_passing(study, trials, "low") > 0.999, study
 
 
-@pytest.mark.parametrize("mistake", ["keeps_memorised_columns", "drops_real_columns"])
+@pytest.mark.parametrize(
+    "mistake", ["keeps_memorised_columns", "drops_real_columns", "ranks_the_weakest_first"]
+)
 def test_bad_selections_nearly_always_miss_it(mistake, trials):
-    assert chance_of_enough(good_rate(HIDDEN[mistake], trials).high) < 0.001
+    assert chance_of_passing(HIDDEN[mistake], trials[:300], "high") < 0.001
+
+
+@pytest.mark.parametrize("k", HIDDEN["CUT_OFFS"])
+def test_no_fixed_cut_off_will_do(k, trials):
+    def keeps_the_top(X, y, X_test, y_test, *tools):
+        columns = HIDDEN["ranking_on"](*HIDDEN["inner_split"](X, y))[:k]
+        return columns, HIDDEN["auc_with"](columns, X, y, X_test, y_test)
+
+    assert verdict_on(keeps_the_top, seed=2).mistake == "fixes_the_cut_off"
+    assert chance_of_passing(keeps_the_top, trials, "high") < 0.01
 
 
 @pytest.mark.parametrize("study", [HIDDEN["lets_the_test_rows_choose"], ranks_on_the_test_rows])
@@ -110,7 +124,8 @@ def test_a_good_choice_with_a_missing_score_fails():
 def test_the_prompt_states_the_marks():
     text = ASSIGNMENT.source.read_text(encoding="utf-8")
     for phrase in (
-        "at least {FEWEST_GOOD} of the {DATA_SETS}",
+        "at least {FEWEST_GOOD[1]} of the {OF_EACH_KIND} data sets with one",
+        "at least {FEWEST_GOOD[3]} of the {OF_EACH_KIND} with three",
         "are {TRAINING_ROWS} training rows",
         "columns with {CODES} codes",
     ):

@@ -29,15 +29,18 @@ def trials():
 
 
 def keep_rate_bounds(rule, trials):
-    """Exact 99% intervals for the false-keep rate and for the power."""
+    """Exact 99% intervals for the false-keep rate, and for the power at each of the two sizes."""
     kept = np.array([QUESTION.probe(rule, **trial.inputs)["keep"] for trial in trials])
-    real = np.array([trial.truth for trial in trials])
-    return [binomtest(kept[g].sum(), g.sum()).proportion_ci(0.99) for g in (~real, real)]
+    real, rows = (np.array([trial.truth[key] for trial in trials]) for key in ("real", "rows"))
+    groups = ~real, real & (rows == MARKS["SMALL"]), real & (rows == MARKS["LARGE"])
+    return [binomtest(kept[g].sum(), g.sum()).proportion_ci(0.99) for g in groups]
 
 
-def chance_of_passing(false_keep_rate, power):
+def chance_of_passing(false_keep_rate, powers):
+    # The noise comes in two sizes. A count with unequal rates has thinner tails than the
+    # binomial with their mean, so pooling them errs on the safe side.
     few_false = binom.cdf(MARKS["MOST_FALSE_KEEPS"], MARKS["WITHOUT_EFFECT"], false_keep_rate)
-    return few_false * binom.sf(MARKS["FEWEST_TRUE_KEEPS"] - 1, MARKS["WITH_EFFECT"], power)
+    return few_false * binom.sf(MARKS["FEWEST_TRUE_KEEPS"] - 1, MARKS["WITH_EFFECT"], powers).prod()
 
 
 def refits_with_shuffled_copies(X_fit, y_fit, X_val, y_val, fit, losses, rng):
@@ -69,27 +72,34 @@ def test_sound_rules_miss_the_mark_less_than_once_in_a_thousand(notebook, trials
         compares_with_the_model_without_it,
         beats_the_spread_of_single_shuffles,
     ):
-        false_keeps, power = keep_rate_bounds(rule, trials)
-        assert chance_of_passing(false_keeps.high, power.low) > 0.999, (rule, false_keeps, power)
+        false_keeps, *powers = keep_rate_bounds(rule, trials)
+        chance = chance_of_passing(false_keeps.high, [power.low for power in powers])
+        assert chance > 0.999, (rule, false_keeps, powers)
 
 
-@pytest.mark.parametrize("mistake", QUESTION.mistakes)
-def test_known_mistakes_nearly_always_miss_it(mistake, trials):
-    false_keeps, power = keep_rate_bounds(QUESTION.mistakes[mistake][0], trials)
-    assert chance_of_passing(false_keeps.low, power.high) < 0.01
+def guesses_a_coefficient(X_fit, y_fit, X_val, y_val, fit, losses, rng):
+    return abs(fit(X_fit, y_fit).coef_[0, 2]) > 0.5
+
+
+@pytest.mark.parametrize("rule", [*(MARKS[m] for m in QUESTION.mistakes), guesses_a_coefficient])
+def test_known_mistakes_nearly_always_miss_it(rule, trials):
+    false_keeps, *powers = keep_rate_bounds(rule, trials)
+    assert chance_of_passing(false_keeps.low, [power.high for power in powers]) < 0.01
 
 
 def test_the_prompt_states_the_marks_and_its_promise_holds():
     text = ASSIGNMENT.source.read_text(encoding="utf-8")
     for phrase in (
-        "arrays of {ROWS} rows",
-        "0 or ±{WEIGHT}",
+        "has {SMALL} training rows",
+        "has {LARGE:,} training rows",
+        *(f"0 or ±{weight}" for weight in MARKS["WEIGHTS"].values()),
         "at most {MOST_FALSE_KEEPS} of the {WITHOUT_EFFECT}",
-        "at least {FEWEST_TRUE_KEEPS} of the {WITH_EFFECT}",
-        "up to 10% and a power of at least 85%",
+        "at least {FEWEST_TRUE_KEEPS} of the {WITH_EFFECT} small",
+        "at least {FEWEST_TRUE_KEEPS} of the {WITH_EFFECT} large",
+        "up to 10% and a power of at least 90%",
     ):
         assert phrase.format_map(MARKS) in text
-    assert chance_of_passing(0.10, 0.85) > 0.999
+    assert chance_of_passing(0.10, [0.9, 0.9]) > 0.999
 
 
 def test_the_quick_tools_agree_with_those_in_the_notebook(notebook, trials):
@@ -99,7 +109,8 @@ def test_the_quick_tools_agree_with_those_in_the_notebook(notebook, trials):
         importances = losses(model, X_val, y_val, 100).mean(axis=1)
         return np.r_[model.intercept_, model.coef_[0], late, importances]
 
-    X, y, seed = trials[0].inputs.values()
+    X, y, seed = next(t for t in trials if t.truth["rows"] == MARKS["LARGE"]).inputs.values()
     tools = notebook["fit"], notebook["shuffle_losses"]
-    slow = readings(X[:150], y[:150], X[150:], y[150:], *tools)
+    half = MARKS["LARGE"]
+    slow = readings(X[:half], y[:half], X[half:], y[half:], *tools)
     np.testing.assert_allclose(QUESTION.probe(readings, X, y, seed)["keep"], slow, atol=0.01)

@@ -9,6 +9,7 @@ from scipy.stats import chi2, norm
 from sklearn.metrics import roc_auc_score
 
 from course.home import find_root
+from helpers.selfcheck import Fault
 
 QUESTIONS = runpy.run_path(str(find_root() / "solutions/reading-results/questions.py"))
 PASS_MARK = 0.01
@@ -25,8 +26,12 @@ def lead_of_x2(build, weights):
     return np.mean(leads), np.sqrt(DATA_SETS * np.var(leads) / chi2.ppf(0.01, DATA_SETS - 1))
 
 
-def rare_flag(n, rng):
-    return np.column_stack([rng.binomial(1, 0.02, n), rng.normal(size=n)])
+def blurred_flag(n, rng):
+    return np.column_stack([rng.normal(rng.binomial(1, 0.02, n), 0.001), rng.normal(size=n)])
+
+
+def one_row_in_a_hundred(n, rng):
+    return rng.normal(size=(n, 2)) + np.outer(np.arange(n) < n // 100, [1000, 0])
 
 
 def a_few_outliers(n, rng):
@@ -53,14 +58,26 @@ def test_auc_lost_agrees_with_drawn_outcomes():
     assert QUESTIONS["auc_lost"](terms) == pytest.approx(lost, abs=0.01)
 
 
-@pytest.mark.parametrize("build", [rare_flag, a_few_outliers, QUESTIONS["very_long_tail"]])
+@pytest.mark.parametrize(
+    "build", [blurred_flag, one_row_in_a_hundred, a_few_outliers, QUESTIONS["very_long_tail"]]
+)
 def test_sound_answers_clear_the_mark_under_the_worst_weights(build):
     # A normal approximation, with a hundredfold margin on the promised 1 in 1,000.
     mean, spread = lead_of_x2(build, [1.8, 0.4])
     assert 2 * norm.cdf(PASS_MARK, mean, spread) < 1e-5
 
 
-@pytest.mark.parametrize("mistake", QUESTIONS["opposite_rankings"].mistakes)
+@pytest.mark.parametrize(
+    "mistake", sorted(set(QUESTIONS["opposite_rankings"].mistakes) - {"uses_a_flag"})
+)
 def test_mistakes_miss_the_mark_under_the_best_weights(mistake):
     mean, spread = lead_of_x2(QUESTIONS[mistake], [1.2, 0.6])
     assert norm.sf(PASS_MARK, mean, spread) < 1e-5
+
+
+def test_a_flag_is_refused_although_it_would_clear_the_mark():
+    trials = QUESTIONS["draw_weights"](np.random.default_rng(0))
+    flags = [QUESTIONS["call_with_rng"](QUESTIONS["uses_a_flag"], **t.inputs) for t in trials]
+    assert lead_of_x2(QUESTIONS["uses_a_flag"], [1.8, 0.4])[0] > PASS_MARK
+    with pytest.raises(Fault, match="2 distinct values"):
+        QUESTIONS["judge_rankings"](trials, flags)
