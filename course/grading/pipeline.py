@@ -20,7 +20,7 @@ from course.grading.intake.files import list_files
 from course.grading.intake.roster import read_roster
 from course.grading.intake.sorting import Fate, sort_files
 from course.grading.record.folder import ResultsFolder, read_secret, write_whole
-from course.grading.record.receive import receive
+from course.grading.record.receive import account_for, receive
 from course.grading.record.store import Store
 from course.grading.report.publish import Summary, publish
 from course.grading.results import Result, Submission
@@ -80,8 +80,7 @@ def grade(
         fates += receive(arrivals, folder, store, insisted=student is not None)
         if enrolled:
             store.set("roster", [asdict(entry) for entry in enrolled])
-        account = {fate["file"]: fate for fate in store.setting("files", [])}
-        store.set("files", list((account | {fate.file: asdict(fate) for fate in fates}).values()))
+        account_for(fates, store)
 
         stale = _out_of_date(root, store, settings)
         for submission, fingerprint in stale:
@@ -102,7 +101,7 @@ def _out_of_date(root: Path, store: Store, settings: Settings) -> list[tuple[Sub
     tests = {
         name: _digest(
             [
-                root / "solutions" / name / "questions.py",
+                *sorted(root.glob(f"solutions/{name}/*.py")),
                 *root.glob(f"exercises/{name}/{name}.ipynb"),
             ]
         )

@@ -45,6 +45,8 @@ class Submission:
     late: bool = False
     flags: list[str] = field(default_factory=list)  # for the instructor alone
     superseded: list[str] = field(default_factory=list)  # digests of the other versions
+    upload: int = 0  # Canvas numbers its uploads in order
+    earlier_score: float = 0.0  # the most automatic points of any version that this replaced
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Submission":
@@ -83,6 +85,11 @@ class Result:
     notes: list[str] = field(default_factory=list)  # the student sees these
     flags: list[str] = field(default_factory=list)  # reasons for the instructor to look
     student_ids: list[str] = field(default_factory=list)  # whose numbers were used
+    changed: list[str] = field(default_factory=list)  # cells that changed under a hand mark
+
+    @property
+    def automatic_score(self) -> float:
+        return sum(question.score or 0.0 for question in self.questions if not question.written)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":

@@ -1,22 +1,34 @@
 """List the files of a folder or an archive. Nothing is unpacked, so nothing can land outside."""
 
+import contextlib
 import functools
 import io
 import itertools
+import lzma
 import os
+import re
 import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from course.errors import CourseError
 from course.grading import limits
 from course.grading.results import NotGraded
 
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    ValueError,
+)
+_NAMED_IN_UTF8 = 0x800
+_TOOL_FOLDERS = (".git", ".venv")  # listed as one entry, since they hold thousands of files
 
 
 @dataclass(frozen=True)
@@ -43,7 +55,11 @@ class File:
             raise NotGraded(f"The file could not be read: {cause}.") from None
 
 
-def list_files(path: Path, results: Path, stack: ExitStack) -> list[File]:
+def leads_out(path: PurePosixPath) -> bool:
+    return ".." in path.parts or bool(re.match(r"/|[A-Za-z]:/", str(path)))
+
+
+def list_files(path: Path, results: Path, stack: contextlib.ExitStack) -> list[File]:
     """Every file at `path`, but for the results folder. `stack` keeps an archive open."""
     if path.is_dir():
         listed = _in_folder(path, results.resolve())
@@ -64,21 +80,34 @@ def _within_limits(listed: Iterator[File], path: Path) -> list[File]:
     files = list(itertools.islice(listed, limits.FILES + 1))
     if len(files) > limits.FILES:
         raise CourseError(f"{path} holds more than {limits.FILES:,} files. Grade it in parts.")
-    if sum(file.size for file in files) > limits.ARCHIVE_BYTES:
+    if _bytes_to_read(files) > limits.ARCHIVE_BYTES:
         gigabytes = limits.ARCHIVE_BYTES // (1024 * limits.MB)
         raise CourseError(f"{path} holds more than {gigabytes} GB, unpacked. Grade it in parts.")
     return files
 
 
-def _in_folder(folder: Path, results: Path) -> Iterator[File]:
-    def unreadable(error: OSError) -> None:
-        raise CourseError(f"{error.filename} cannot be listed: {error.strerror}.")
+def _bytes_to_read(files: list[File]) -> int:
+    return sum(file.size for file in files if file.size <= limits.FILE_BYTES)
 
-    for parent, subfolders, names in os.walk(folder, onerror=unreadable):
-        links = [name for name in subfolders if Path(parent, name).is_symlink()]
-        subfolders[:] = sorted(n for n in subfolders if Path(parent, n).resolve() != results)
-        for name in sorted(names + links):
-            yield _on_disk(Path(parent, name), Path(parent, name).relative_to(folder))
+
+def _in_folder(folder: Path, results: Path) -> Iterator[File]:
+    unlisted: list[OSError] = []
+    for parent, subfolders, names in os.walk(folder, onerror=unlisted.append):
+        inside = [Path(parent, name) for name in sorted(subfolders)]
+        inside = [path for path in inside if path.resolve() != results]
+        closed = [path for path in inside if _is_closed(path)]
+        subfolders[:] = [path.name for path in inside if path not in closed]
+        for path in sorted([Path(parent, name) for name in names] + closed):
+            yield _on_disk(path, path.relative_to(folder))
+    for error in unlisted:
+        path = Path(error.filename)
+        cause = f"The folder could not be listed: {error.strerror}."
+        yield replace(_on_disk(path, path.relative_to(folder) / "*"), refusal=cause)
+
+
+def _is_closed(folder: Path) -> bool:
+    holds_results = all(os.path.lexists(folder / name) for name in ("secret.key", "grades.csv"))
+    return folder.is_symlink() or folder.name in _TOOL_FOLDERS or holds_results
 
 
 def _on_disk(path: Path, relative: Path) -> File:
@@ -92,23 +121,26 @@ def _on_disk(path: Path, relative: Path) -> File:
         status.st_mtime,
         status.st_size,
         lambda: path.open("rb"),
-        "" if ordinary else "It is a link or a device, which grading never follows.",
+        "" if ordinary else "It is a link, a device or a results folder, so it was not opened.",
     )
 
 
 def _in_archive(archive: zipfile.ZipFile) -> Iterator[File]:
     for entry in archive.infolist():
-        name = entry.filename.replace("\\", "/")
-        if name.endswith("/"):
-            continue
+        name = entry.filename
+        if not entry.flag_bits & _NAMED_IN_UTF8:  # many programs write UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        name = name.replace("\\", "/")
         path = PurePosixPath(name)
-        escapes = path.is_absolute() or ".." in path.parts
+        if name.endswith("/") or not path.name:
+            continue
         yield File(
             path,
             time.mktime((*entry.date_time, 0, 0, -1)),
             entry.file_size,
             functools.partial(archive.open, entry),  # type: ignore[arg-type]
-            "Its path leads out of the archive." if escapes else "",
+            "Its path leads out of the archive." if leads_out(path) else "",
         )
 
 
@@ -118,19 +150,22 @@ def _opened(file: File) -> Iterator[File]:
         yield file
         return
 
-    def reopen(name: str) -> io.BufferedIOBase:
-        return zipfile.ZipFile(io.BytesIO(file.read())).open(name)  # type: ignore[return-value]
+    def contents() -> list[File]:
+        return list(_in_archive(zipfile.ZipFile(io.BytesIO(file.read()))))
+
+    def reopen(position: int) -> io.BufferedIOBase:  # so that no zip stays in memory
+        return contents()[position].open()
 
     try:
-        archive = zipfile.ZipFile(io.BytesIO(file.read()))
+        inside = contents()
     except (NotGraded, *_ZIP_ERRORS):
         yield file
         return
-    names = [n for n in archive.namelist() if not n.endswith(("/", "\\"))]
-    if not names or len(names) > limits.FILES_IN_A_STUDENTS_ZIP:
-        refusal = f"The zip is empty, or has over {limits.FILES_IN_A_STUDENTS_ZIP} files."
-        yield File(file.path, file.modified, file.size, file.open, refusal)
+    most, most_bytes = limits.FILES_IN_A_STUDENTS_ZIP, limits.BYTES_IN_A_STUDENTS_ZIP
+    if not 0 < len(inside) <= most or _bytes_to_read(inside) > most_bytes:
+        refusal = f"The zip is empty, or holds over {most} files or {most_bytes // limits.MB} MB."
+        yield replace(file, refusal=f"{refusal} Hand in the notebook alone.")
         return
-    for name, inner in zip(names, _in_archive(archive), strict=True):
+    for position, inner in enumerate(inside):
         path = PurePosixPath(f"{file.path}/{inner.path}")
-        yield File(path, inner.modified, inner.size, functools.partial(reopen, name), inner.refusal)
+        yield replace(inner, path=path, open=functools.partial(reopen, position))

@@ -24,7 +24,7 @@ class Recogniser:
     def assignment_of(self, cells: list[Cell]) -> str | None:
         """The assignment with the most evidence: its answers' names, and its self-check."""
         text = "\n".join(cell.source for cell in cells)
-        defined = {a or b for a, b in re.findall(r"(?m)^(?:def +(\w+)|(\w+) *=)", text)}
+        defined = _defined(cells)
         evidence = {
             name: len(answers & defined) + 2 * bool(re.search(rf"SelfCheck\(.{name}\b", text))
             for name, answers in self._answers.items()
@@ -46,10 +46,18 @@ class Recogniser:
 
     def attempts(self, cells: list[Cell], assignment: str) -> int:
         """How many of the answers differ from the released notebook's."""
-        changed = "\n".join(
-            cell.source for cell in cells if cell.source.strip() not in self._stubs[assignment]
-        )
-        return len(self._answers[assignment] & set(re.findall(r"\w+", changed)))
+        changed = [cell for cell in cells if cell.source.strip() not in self._stubs[assignment]]
+        named = _defined(changed) | {
+            cell.id.removeprefix("answer-")  # a written answer defines no name
+            for cell in changed
+            if cell.id.startswith("answer-") and cell.source.strip()
+        }
+        return len(self._answers[assignment] & named)
+
+
+def _defined(cells: list[Cell]) -> set[str]:
+    text = "\n".join(cell.source for cell in cells)
+    return {a or b for a, b in re.findall(r"(?m)^[ \t]*(?:def +(\w+)|(\w+) *[:=])", text)}
 
 
 def typed_id(cells: list[Cell]) -> str:

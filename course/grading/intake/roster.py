@@ -52,7 +52,7 @@ def _tables(path: Path, known_names: Collection[str]) -> list[list[list[object]]
 
         try:
             sheets = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), True, data_only=True)
-        except (KeyError, OSError, ValueError):
+        except (KeyError, OSError, SyntaxError, ValueError, zipfile.BadZipFile):
             raise CourseError(
                 f"The roster {path} is not CSV or .xlsx. Save it as either."
             ) from None
@@ -92,7 +92,7 @@ def _tidy(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else unicodedata.normalize("NFC", str(value))
-    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
+    return " ".join(re.sub("[\0\ufeff\u200b]", "", text).split())
 
 
 def _columns(row: list[str]) -> dict[int, str]:
@@ -103,7 +103,8 @@ def _columns(row: list[str]) -> dict[int, str]:
         for role, spellings in _ROLES.items()
         if heading in spellings.split()
     }
-    if "id" in headings and "sisloginid" in headings:  # Canvas's gradebook: ID is Canvas's own
+    from_canvas = "sisloginid" in headings or headings[:3] == ["student", "id", "section"]
+    if from_canvas and "id" in headings:  # there, ID is Canvas's own
         roles[headings.index("id")] = "participant"
     if "student" in headings and list(roles.values()).count("name") > 1:
         roles[headings.index("student")] = "id"
@@ -117,8 +118,8 @@ def _students(rows: list[list[str]], columns: dict[int, str]) -> Iterator[Enroll
             values[role] += filter(None, row[position : position + 1])
         name = " ".join(values["name"][:1] or values["first"] + values["last"])
         lms_id = re.sub(r"\D", "", "".join(values["participant"][:1]))
-        anything = name or lms_id or values["id"] or values["login"]
-        if anything and name.casefold() not in _NOT_STUDENTS:
+        anything = "".join([name, lms_id, *values["id"], *values["login"]])
+        if re.search(r"\w", anything) and name.casefold() not in _NOT_STUDENTS:
             yield Enrolled(name, values["id"], values["login"], lms_id)
 
 

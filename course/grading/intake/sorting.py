@@ -1,20 +1,29 @@
 """Decide what each file is: a submission, an older version of one, or nothing to grade."""
 
 import hashlib
+import os
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from course.grading.intake.authors import Origin, key_of, lms_origin, origins
-from course.grading.intake.files import File
+from course.grading.intake.authors import (
+    COPY,
+    Origin,
+    base_name,
+    is_hand_in,
+    key_of,
+    moodle_origin,
+    origins,
+)
+from course.grading.intake.files import File, leads_out
 from course.grading.intake.recognise import Recogniser, typed_id
 from course.grading.notebook import read_cells
 from course.grading.results import UNKNOWN_ASSIGNMENT, Author, NotGraded, Submission
 
 _NOT_OURS = "The notebook answers none of this course's assignments."
-_NBGRADER_FOLDERS = {"autograded", "feedback", "release", "source", "exercises", "solutions"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +49,17 @@ class Candidate:
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Readable before unreadable and attempted before blank; after that, the latest."""
-        copy = re.search(r"(?:\(|-|Copy)(\d{1,3})\)?$", self.file.path.stem)
+        """Readable before unreadable, then the most answers, and only then the latest."""
+        copy = COPY.search(self.file.path.stem)
         # Unpacking and uploading stamp files alike, so a minute's difference says nothing.
-        latest = (self.origin.upload, self.file.modified // 60, self.attempts)
-        is_notebook = self.file.path.suffix.casefold() == ".ipynb"
-        order = (int(copy[1]) if copy else 0, self.file.modified, str(self.file.path))
-        return (not self.problem, self.attempts > 0, is_notebook, *latest, *order)
+        latest = (self.origin.upload, self.file.modified // 60, int(copy[1] or 1) if copy else 0)
+        order = (self.file.modified, str(self.file.path))
+        return (not self.problem, self.attempts, _is_notebook(self.file), *latest, *order)
+
+    @property
+    def is_damaged(self) -> bool:
+        """A notebook that cannot be read, and so may have held answers."""
+        return _is_notebook(self.file) and self.problem not in ("", _NOT_OURS)
 
     def fate(self, fate: str, reason: str) -> Fate:
         label = self.origin.author.label
@@ -65,46 +78,66 @@ def sort_files(
 ) -> tuple[list[Arrival], list[Fate]]:
     """One arrival for each student and assignment, and the fate of every file in none of them."""
     recogniser = Recogniser(root)
-    has_submitted = any(file.path.parts[0] == "submitted" for file in files)
-    reasons = [(file, _reason_to_ignore(file.path, has_submitted)) for file in files]
-    fates = [Fate(str(file.path), "ignored", reason) for file, reason in reasons if reason]
+    fates = [
+        Fate(str(file.path), "refused", file.refusal) for file in files if leads_out(file.path)
+    ]
+    inside = [file for file in files if not leads_out(file.path)]
+    submitted = _submitted_folder([file.path for file in inside if not _is_litter(file.path)])
+    reasons = [(file, _reason_to_ignore(file.path, submitted)) for file in inside]
+    fates += [Fate(str(file.path), "ignored", reason) for file, reason in reasons if reason]
     kept = [file for file, reason in reasons if not reason]
-    fates += [Fate(str(file.path), "refused", file.refusal) for file in kept if _escapes(file)]
-    kept = [file for file in kept if not _escapes(file)]
 
     found = _origins(kept, source, recogniser.names, student)
     candidates = [_examined(*pair, recogniser) for pair in zip(kept, found, strict=True)]
     readable = [candidate for candidate in candidates if not candidate.problem]
     authors = {candidate.origin.author for candidate in readable}
-    assignments = {candidate.assignment for candidate in readable}
-    the_only_one = assignments.pop() if len(assignments) == 1 else None
+    counts = Counter(candidate.assignment for candidate in readable)
+    usual = next((name for name, count in counts.items() if 2 * count > len(readable)), None)
 
     groups: dict[tuple[Author, str], list[Candidate]] = defaultdict(list)
     for candidate in candidates:
-        stray = candidate.origin.loose and len(candidates) > 1 and not _is_notebook(candidate.file)
-        if stray or (not candidate.assignment and candidate.origin.author in authors):
+        origin, file = candidate.origin, candidate.file
+        stray = origin.loose and len(candidates) > 1 and not is_hand_in(file.path)
+        if stray or (
+            not candidate.assignment and origin.author in authors and not candidate.is_damaged
+        ):
             fates.append(candidate.fate("ignored", candidate.problem))
             continue
-        candidate.assignment = candidate.assignment or the_only_one or UNKNOWN_ASSIGNMENT
-        groups[candidate.origin.author, candidate.assignment].append(candidate)
-    return [arrival for group in groups.values() for arrival in _arrivals(group)], fates
+        candidate.assignment = candidate.assignment or usual or UNKNOWN_ASSIGNMENT
+        groups[origin.author, candidate.assignment].append(candidate)
+    arrivals = [arrival for group in groups.values() for arrival in _arrivals(group)]
+    for submission in (arrival.submission for arrival in arrivals):
+        if usual and submission.author.lms and submission.assignment != usual:
+            submission.flags.append(f"{submission.file} came in a download of {usual}.")
+    return arrivals, fates
 
 
 def _is_notebook(file: File) -> bool:
     return ".ipynb" in file.path.name.casefold()
 
 
-def _escapes(file: File) -> bool:
-    return file.path.is_absolute() or ".." in file.path.parts
+def _submitted_folder(paths: list[PurePosixPath]) -> PurePosixPath | None:
+    """nbgrader's, at the top or under folders that hold everything."""
+    shared = os.path.commonprefix([path.parent.parts for path in paths])
+    folder = PurePosixPath(*shared, "submitted")
+    # Only nbgrader's has a folder for each student, and in that one for each assignment.
+    deep = (path for path in paths if len(path.parts) > len(folder.parts) + 1)
+    return folder if any(path.is_relative_to(folder) for path in deep) else None
 
 
-def _reason_to_ignore(path: PurePosixPath, has_submitted: bool) -> str:
+def _is_litter(path: PurePosixPath) -> bool:
+    # In Moodle, someone with a single name often has a full stop for the other.
+    parts = [part for part in path.parts if part.startswith("._") or not moodle_origin(part)]
+    hidden = any(re.match(r"\.[^.]|__MACOSX|__pycache__", part) for part in parts)
+    return hidden or path.name.casefold() in ("thumbs.db", "desktop.ini", "timestamp.txt")
+
+
+def _reason_to_ignore(path: PurePosixPath, submitted: PurePosixPath | None) -> str:
     if ".ipynb_checkpoints" in path.parts:
         return "It is Jupyter's automatic backup."
-    hidden = any(re.match(r"\.[^.]|__MACOSX|__pycache__", part) for part in path.parts)
-    if hidden or path.name.casefold() in ("thumbs.db", "desktop.ini", "timestamp.txt"):
+    if _is_litter(path):
         return "It is a hidden or system file."
-    if has_submitted and (path.parts[0] in _NBGRADER_FOLDERS or len(path.parts) == 1):
+    if submitted and not path.is_relative_to(submitted):
         return "It is outside nbgrader's submitted folder."
     return ""
 
@@ -113,12 +146,12 @@ def _origins(
     files: list[File], source: Path, assignments: list[str], student: str | None
 ) -> list[Origin]:
     if student:
-        return [Origin(Author(student))] * len(files)
+        return [Origin(Author(unicodedata.normalize("NFC", student)))] * len(files)
     place = source.resolve()
     is_one_file = place.is_file() and place.suffix.casefold() != ".zip"
     around = [p.stem if p.is_file() else p.name for p in (place, *place.parents)][is_one_file:]
     top = next((name for name in around if name and name not in assignments), "student")
-    if (moodle := lms_origin(PurePosixPath(top))) and moodle.author.lms == "moodle":
+    if moodle := moodle_origin(top):
         return [moodle] * len(files)
     return origins([file.path for file in files], assignments, top)
 
@@ -154,14 +187,22 @@ def _arrivals(group: list[Candidate]) -> Iterator[Arrival]:
             yield _arrival(candidate, [], [flag])
         return
     chosen, *others = sorted(group, key=lambda candidate: candidate.rank, reverse=True)
-    rivals = [
-        other.file.path.name
-        for other in others
-        if other.digest != chosen.digest
-        and (other.attempts or (other.problem and _is_notebook(other.file)))
-    ]
-    flags = [f"{chosen.file.path.name} was graded, and not {', '.join(rivals)}."] if rivals else []
+    paths = [chosen.file.path, *(other.file.path for other in others if _is_rival(other, chosen))]
+    depth = len(os.path.commonprefix([path.parent.parts for path in paths]))
+    taken, *rivals = ("/".join(path.parts[depth:]) for path in paths)
+    flags = [f"{taken} was taken, and not {', '.join(rivals)}."] if rivals else []
     yield _arrival(chosen, others, flags)
+
+
+def _is_rival(other: Candidate, chosen: Candidate) -> bool:
+    """Whether it might hold better answers, or be someone else's. A plain copy is neither."""
+    if other.problem:
+        return other.is_damaged
+    if other.attempts and other.digest != chosen.digest:
+        return True
+    path, taken = other.file.path, chosen.file.path
+    is_copy = base_name(path) in (base_name(taken), chosen.assignment)
+    return not (chosen.origin.author.lms or (is_copy and path.parent == taken.parent))
 
 
 def _arrival(chosen: Candidate, others: list[Candidate], flags: list[str]) -> Arrival:
@@ -175,6 +216,7 @@ def _arrival(chosen: Candidate, others: list[Candidate], flags: list[str]) -> Ar
         problem=chosen.problem,
         late=chosen.origin.late,
         flags=flags,
+        upload=chosen.origin.upload,
         superseded=sorted({other.digest for other in others} - {chosen.digest}),
     )
     return Arrival(submission, chosen, others)

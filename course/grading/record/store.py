@@ -107,7 +107,7 @@ class Store:
         where = (submission.key, submission.assignment)
         with self._db:
             if result.questions:
-                self._write_grades(submission, result, self._result(*where))
+                self._write_grades(submission, result, self.result(*where))
             self._db.execute(
                 "UPDATE course_submission SET result = ?, fingerprint = ? "
                 "WHERE student = ? AND assignment = ?",
@@ -122,13 +122,15 @@ class Store:
         ):
             where = (submission.key, submission.assignment)
             notebook = (self._one(_SUBMITTED_NOTEBOOK, *where),)
+            result = self.result(*where)
+            changed = result.changed if result else []
             grades = self._db.execute(
                 "SELECT c.name, manual_score, extra_credit, needs_manual_grade FROM grade "
                 "JOIN base_cell c ON c.id = cell_id WHERE grade.notebook_id = ?",
                 notebook,
             )
             marks = {
-                cell: HandMark(score, extra or 0.0, score is not None and bool(unresolved))
+                cell: HandMark(score, extra or 0.0, bool(unresolved) and cell in changed)
                 for cell, score, extra, unresolved in grades
             }
             comments = self._db.execute(
@@ -136,13 +138,13 @@ class Store:
                 "WHERE comment.notebook_id = ? AND manual_comment <> ''",
                 notebook,
             )
-            yield Record(submission, self._result(*where), marks, dict(comments.fetchall()))
+            yield Record(submission, result, marks, dict(comments.fetchall()))
 
     def _one(self, query: str, *parameters: object) -> Any:
         row = self._db.execute(query, parameters).fetchone()
         return None if row is None else row[0]
 
-    def _result(self, student: str, assignment: str) -> Result | None:
+    def result(self, student: str, assignment: str) -> Result | None:
         query = "SELECT result FROM course_submission WHERE student = ? AND assignment = ?"
         text = self._one(query, student, assignment)
         return None if text is None else Result.from_json(json.loads(text))
@@ -158,21 +160,37 @@ class Store:
         )
         cells = {(cell, kind): cell_id for cell, kind, cell_id in rows}
         earlier = {q.name: (q.answer, q.score) for q in before.questions} if before else {}
-        self._db.execute("UPDATE grade SET auto_score = NULL WHERE notebook_id = ?", (notebook,))
+        rows = self._db.execute(
+            "SELECT c.name, needs_manual_grade FROM grade JOIN base_cell c ON c.id = cell_id "
+            "WHERE grade.notebook_id = ? AND manual_score IS NOT NULL",
+            (notebook,),
+        )
+        by_hand = dict(rows.fetchall())  # formgrader clears the flag when a mark is entered again
+        unchecked = {cell for cell in (before.changed if before else []) if by_hand.get(cell)}
+        result.changed = [
+            q.cell_id
+            for q in result.questions
+            if q.cell_id in unchecked
+            or (q.cell_id in by_hand and earlier.get(q.name) != (q.answer, q.score))
+        ]
+        # What is not set again below belongs to a withdrawn question.
+        self._db.execute(
+            "UPDATE grade SET auto_score = NULL, needs_manual_grade = 0 WHERE notebook_id = ?",
+            (notebook,),
+        )
         for question in result.questions:
-            changed = earlier.get(question.name) != (question.answer, question.score)
             self._db.execute(
                 "INSERT INTO grade (id, notebook_id, cell_id, auto_score, needs_manual_grade) "
                 "VALUES (:id, :notebook, :cell, :score, :score IS NULL) "
                 "ON CONFLICT (cell_id, notebook_id) DO UPDATE SET auto_score = :score, "
                 "needs_manual_grade = CASE WHEN manual_score IS NULL THEN :score IS NULL "
-                "ELSE needs_manual_grade OR :changed END",
+                "ELSE :changed END",
                 {
                     "id": uuid.uuid4().hex,
                     "notebook": notebook,
                     "cell": cells[question.cell_id, "GradeCell"],
                     "score": question.score,
-                    "changed": changed,
+                    "changed": question.cell_id in result.changed,
                 },
             )
             self._db.execute(

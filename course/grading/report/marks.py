@@ -80,6 +80,10 @@ def row_of(record: Record, marks: list[Mark]) -> Row:
         row.written_score, row.written_max = _sums([m for m in marks if m.question.written])
     if row.score is not None:  # by the grader or, where it could not, by hand
         row.status = "repaired" if result.status == "repaired" else "graded"
+    if row.score is not None and row.score < submission.earlier_score:
+        row.flags.append(
+            f"An earlier version earned {submission.earlier_score:g} automatic points."
+        )
     return row
 
 

@@ -11,7 +11,7 @@ from course.grading.report.marks import number
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(**values).encode()
+    return _environment().get_template(template).render(**values).encode(errors="replace")
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from course.grading.report.identity import apply_roster, flag_shared_ids
 from course.grading.report.marks import Row, marks_of, row_of
 from course.grading.report.pages import render
 from course.grading.report.tables import files_table, grades_table, lms_tables
-from course.grading.results import Enrolled
+from course.grading.results import UNKNOWN_ASSIGNMENT, Enrolled
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ def publish(folder: ResultsFolder, store: Store) -> Summary:
     for view in views.values():
         flag_shared_ids(view.rows)
         view.absent = apply_roster(view.rows, roster)
+        if view.name == UNKNOWN_ASSIGNMENT:
+            continue
         exports |= lms_tables(view.rows)
         if on_moodle := [row for row in view.rows if row.author.lms == "moodle"]:
             exports[f"{view.name}-moodle-feedback.zip"] = _moodle_feedback(folder, on_moodle)
@@ -58,7 +60,8 @@ def _moodle_feedback(folder: ResultsFolder, rows: list[Row]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for row in rows:
-            name = f"{row.author.name}_{row.author.lms_id}_assignsubmission_file_feedback.html"
+            # Moodle reads the id alone, and would skip a name that starts with a full stop.
+            name = f"Participant_{row.author.lms_id}_assignsubmission_file_feedback.html"
             page = (folder.path / row.feedback).read_bytes()
             archive.writestr(zipfile.ZipInfo(name), page, zipfile.ZIP_DEFLATED)
     return content.getvalue()
