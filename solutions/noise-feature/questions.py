@@ -309,8 +309,8 @@ def reports_misses_as_power(kept: Array, real: Array) -> list[float]:
 
 
 # The prompt of keep_feature states these figures; a test keeps the two in step.
-SMALL, LARGE = 60, 2000  # training rows, and as many validation rows
-WEIGHTS = {SMALL: 2.5, LARGE: 0.4}
+SMALL, LARGE = 60, 2500  # training rows, and as many validation rows
+WEIGHTS = {SMALL: 2.5, LARGE: 0.43}
 NOISE_SIZES = [SMALL] * 70 + [LARGE] * 10  # luck is greatest, and rules err most, on few rows
 WITHOUT_EFFECT, MOST_FALSE_KEEPS = len(NOISE_SIZES), 20
 WITH_EFFECT, FEWEST_TRUE_KEEPS = 15, 8  # of each size
