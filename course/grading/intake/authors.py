@@ -90,7 +90,7 @@ def _canvas_origins(own: dict[PurePosixPath, list[str]]) -> dict[PurePosixPath, 
             if is_file and (origin := _canvas_origin(part)):
                 by_folder[path.parts[:position]][path] = origin
                 break
-    agreed = {}
+    agreed: dict[PurePosixPath, Origin] = {}
     for folder, found in by_folder.items():
         authors = {origin.author for origin in found.values()}
         ids = {author.lms_id or author.label for author in authors}

@@ -30,7 +30,7 @@ def receive(
             students.identify(new)
             old = held.get((new.key, new.assignment))
         settled, passed_over = _settle(old, arrival, insisted, store) if old else (new, "")
-        current[new.key, new.assignment] = settled
+        held[new.key, new.assignment] = current[new.key, new.assignment] = settled
         fates += [replace(f, student=new.author.label) for f in _fates(arrival, passed_over)]
         for candidate in (arrival.chosen, *arrival.others):
             path = folder.received(new, candidate.digest, str(candidate.file.path))
@@ -71,7 +71,7 @@ class _Students:
             return
         new.key = key_of(new.author, plain=self._on_disk(key_of(new.author)) not in self._taken)
         self._taken.add(self._on_disk(new.key))
-        self._known[(new.author.label,)] = new
+        self._known |= dict.fromkeys(self._marks(new), new)
 
     @staticmethod
     def _marks(submission: Submission) -> list[tuple[str, ...]]:

@@ -243,3 +243,9 @@ def test_the_reference_names_every_limit(root):
     text = (root / "docs" / "grading.md").read_text(encoding="utf-8")
     names = set(filter(str.isupper, vars(limits))) - {"MB", "SECONDS_ALLOWED"}
     assert {name for name in names if f"| `{name}` |" not in text} == set()
+
+
+def test_one_participant_under_two_names_is_one_row(hand_in, notebook):
+    blind = MOODLE.replace("Anna Kis", "Participant")
+    (row,) = hand_in({MOODLE: notebook(), blind: notebook("blank")}).values()
+    assert row["score"] == "12" and "passed over" in row["note"]

@@ -248,3 +248,12 @@ def test_too_much_is_refused_before_any_file_is_read(sort, work, monkeypatch, li
 def test_a_broken_download_says_so(sort, work):
     with pytest.raises(CourseError, match="not a whole zip"):
         sort(zipped({NAME: work})[:-30])
+
+
+def test_every_assignment_is_recognised_under_any_name(sort, root):
+    released = {path.stem: path.read_bytes() for path in root.glob("exercises/*/*.ipynb")}
+    found, _ = sort({f"for {name}/Untitled.ipynb": data for name, data in released.items()})
+    assert len(found) > 1
+    assert {label: (s.assignment, s.problem) for label, s in found.items()} == {
+        f"for {name}": (name, "") for name in released
+    }
