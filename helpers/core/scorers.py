@@ -1,17 +1,19 @@
 """Apply any scikit-learn scorer, or the caller's own, to any model."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.utils import get_tags
 
-from helpers.core.models import Model, Predict, is_function, model_input, predictor
-from helpers.core.scores import SCORES, function_classes
+from helpers.core.models import Model, Predict, is_function, predictor
 
-Scoring = str | Callable[[Any, Any, Any], float]
+Scorer = Callable[[Any, Any, Any], float]
+Scoring = str | Scorer
 
 REGRESSION_WORDS = ("error", "deviance", "variance")
 
@@ -44,28 +46,70 @@ class FunctionClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(rows).argmax(axis=1)]
 
 
-def scorer_for(
-    model: Model, scoring: Scoring, y: np.ndarray
-) -> tuple[Callable[[pd.DataFrame, np.ndarray], float], Model]:
-    """Return a function from rows and targets to the score, and the estimator that it scores."""
+class Replay:
+    """Stands in for a model before a scorer, and answers from predictions that are made once.
+
+    ``predict_all`` is given the name of one of the model's methods, and returns that method's
+    output for every line. The scorer is then handed line numbers in place of rows.
+    """
+
+    def __init__(self, model: Model, predict_all: Callable[[str], np.ndarray]) -> None:
+        self.model = model
+        self.tags = get_tags(model)
+        self.stored = cache(predict_all)
+
+    def __sklearn_tags__(self) -> Any:
+        return self.tags
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.model, name)
+        if not name.startswith(("predict", "decision_function")):
+            return found
+
+        def answer(lines: np.ndarray) -> np.ndarray:
+            return self.stored(name)[lines]
+
+        answer.__name__ = name  # A scorer goes by the name to know what it is reading.
+        return answer
+
+
+def is_made_scorer(scoring: object) -> bool:
+    """Say whether it came from ``make_scorer``, and so looks at nothing but the predictions."""
+    return hasattr(scoring, "_score_func")
+
+
+def scorer_for(model: Model, scoring: Scoring, y: np.ndarray) -> tuple[Scorer, Model]:
+    """Return the scorer, and the model as an estimator that it can score."""
     if not callable(scoring) and scoring not in get_scorer_names():
         raise ValueError(
-            f"scoring is {scoring!r}, which names no score. Choose one of {list(SCORES)}, another "
-            "of sklearn.metrics.get_scorer_names(), or a function of (model, X, y)."
+            f"scoring is {scoring!r}, which names no score. Choose 'roc_auc', 'r2', another of "
+            "sklearn.metrics.get_scorer_names(), or a function of (model, X, y)."
         )
     scorer = get_scorer(scoring)
-    if is_function(model):
-        if callable(scoring) or any(word in scoring for word in REGRESSION_WORDS):
-            model = FunctionRegressor(predictor(model)[0])
-        else:
-            model = FunctionClassifier(
-                predictor(model, scale="probability")[0], function_classes(y)
-            )
+    if not is_function(model):
+        return scorer, model
+    if callable(scoring):
+        as_it_is = getattr(scoring, "_response_method", "predict") == "predict"
+    else:
+        as_it_is = any(word in scoring for word in REGRESSION_WORDS)
+    if as_it_is:
+        return scorer, FunctionRegressor(predictor(model)[0])
+    return scorer, FunctionClassifier(predictor(model, scale="probability")[0], function_classes(y))
 
-    def score(rows: pd.DataFrame, targets: np.ndarray) -> float:
-        value = float(scorer(model, model_input(model, rows), targets))
-        if not np.isfinite(value):
-            raise ValueError(f"The score came out as {value}. Choose one that suits these rows.")
-        return value
 
-    return score, model
+def finite_score(value: float) -> float:
+    """Return a scorer's answer, which must be a finite number."""
+    if not np.isfinite(value):
+        raise ValueError(f"The score came out as {value}. Choose one that suits these rows.")
+    return float(value)
+
+
+def function_classes(y: np.ndarray) -> list:
+    """Return y's two classes. A plain function is read as the probability of the second."""
+    classes = np.unique(y).tolist()
+    if len(classes) != 2:
+        raise ValueError(
+            f"To score a plain function as a classifier, y needs two classes, not {len(classes)}. "
+            "Pass a fitted classifier, or use a score such as 'neg_mean_squared_error'."
+        )
+    return classes

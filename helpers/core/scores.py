@@ -6,21 +6,11 @@ Higher is better throughout, so losses are negated, as in scikit-learn.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from helpers.core.models import (
-    Model,
-    Predict,
-    as_numbers,
-    classes_of,
-    is_function,
-    model_input,
-    predictor,
-)
-
 # From n targets and (copies, n) predictions to a score a copy, and (copies, n) influences.
+# Classes are coded 0, 1, ..., and the probabilities of more than two lie along a third axis.
 Scored = tuple[np.ndarray, np.ndarray]
 Measure = Callable[[np.ndarray, np.ndarray], Scored]
 
@@ -30,126 +20,156 @@ def _mean_of(terms: np.ndarray) -> Scored:
     return score, terms - score[:, None]
 
 
+def _ratio_of(above: np.ndarray, below: np.ndarray) -> Scored:
+    """One mean over another. As in scikit-learn, 0 / 0 counts as 0."""
+    size = below.mean(axis=-1, keepdims=True)
+    size = np.where(size > 0, size, 1)
+    score = above.mean(axis=1, keepdims=True) / size
+    return score[:, 0], (above - score * below) / size
+
+
 def squared_error(y: np.ndarray, predictions: np.ndarray) -> Scored:
     return _mean_of(-((y - predictions) ** 2))
+
+
+def root_squared_error(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    score, influence = squared_error(y, predictions)
+    root = np.sqrt(-score)
+    return -root, influence / np.where(root > 0, 2 * root, 1)[:, None]
 
 
 def absolute_error(y: np.ndarray, predictions: np.ndarray) -> Scored:
     return _mean_of(-np.abs(y - predictions))
 
 
-def accuracy(y: np.ndarray, predictions: np.ndarray) -> Scored:
-    return _mean_of((y == predictions).astype(float))
-
-
-def log_loss(y: np.ndarray, predictions: np.ndarray) -> Scored:
-    # The floor is part of scikit-learn's definition: it keeps one sure mistake finite.
-    of_true_class = np.where(y == 1, predictions, 1 - predictions)
-    return _mean_of(np.log(np.maximum(of_true_class, np.finfo(float).eps)))
+def relative_error(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _mean_of(-np.abs(y - predictions) / np.maximum(np.abs(y), np.finfo(float).eps))
 
 
 def r_squared(y: np.ndarray, predictions: np.ndarray) -> Scored:
     """R² = 1 - MSE / Var(y). A row pulls on both the MSE and the variance."""
-    variance = y.var()
-    if variance == 0:
+    if y.var() == 0:
         raise ValueError("y is constant, so R² is undefined. Use 'neg_mean_squared_error'.")
-    score, influence = squared_error(y, predictions)
-    on_variance = (y - y.mean()) ** 2 / variance - 1
-    return 1 + score / variance, (influence - score[:, None] * on_variance) / variance
+    unexplained, influence = _ratio_of((y - predictions) ** 2, (y - y.mean()) ** 2)
+    return 1 - unexplained, -influence
+
+
+def brier(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    if predictions.ndim == 2:
+        return squared_error(y, predictions)
+    return _mean_of(-((np.eye(predictions.shape[2])[y] - predictions) ** 2).sum(axis=2))
+
+
+def log_loss(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    if predictions.ndim == 2:
+        of_true_class = np.where(y == 1, predictions, 1 - predictions)
+    else:
+        of_true_class = predictions[:, np.arange(len(y)), y]
+    # The floor is part of scikit-learn's definition: it keeps one sure mistake finite.
+    return _mean_of(np.log(np.maximum(of_true_class, np.finfo(float).eps)))
+
+
+def accuracy(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _mean_of((y == predictions).astype(float))
+
+
+def precision(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _ratio_of(y * predictions, predictions)
+
+
+def recall(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _ratio_of(y * predictions, y)
+
+
+def f1(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _ratio_of(2 * y * predictions, y + predictions)
 
 
 def roc_auc(y: np.ndarray, predictions: np.ndarray) -> Scored:
     """The share of (positive, negative) pairs in the right order, with a tie counted as half."""
-    positive = y == 1
-    if positive.all() or not positive.any():
-        raise ValueError("y holds one class only, so ROC AUC is undefined. Pass rows of both.")
-    order = np.argsort(predictions, axis=1)
-    ordered = np.take_along_axis(predictions, order, axis=1)
-    is_positive = positive[order]
-    n_positive, n_negative = positive.sum(), (~positive).sum()
-    # The share of its own pairs that each row gets right.
-    right = np.where(
-        is_positive,
-        _count_below(ordered, ~is_positive) / n_negative,
-        1 - _count_below(ordered, is_positive) / n_positive,
+    n, n_positive = len(y), _count_positives(y)
+    n_negative = n - n_positive
+    ranked = _Ranking(predictions)
+    positive = (y == 1)[ranked.order]
+    positives, tied_positives = ranked.totals(positive)
+    everyone, tied = ranked.totals(np.ones((1, n)))
+    positives_below = positives - tied_positives / 2
+    negatives_below = everyone - tied / 2 - positives_below
+    score = (negatives_below * positive).sum(axis=1, keepdims=True) / (n_positive * n_negative)
+    # A row pulls by how far the share of its own pairs that are right exceeds the score.
+    influence = np.where(
+        positive, negatives_below - score * n_negative, (1 - score) * n_positive - positives_below
     )
-    np.put_along_axis(right, order, right.copy(), axis=1)
-    score = np.where(positive, right, 0).sum(axis=1) / n_positive
-    class_share = np.where(positive, n_positive, n_negative) / len(y)
-    return score, (right - score[:, None]) / class_share
+    return score[:, 0], ranked.unsort(influence * (n / (n_positive * n_negative)))
 
 
-def _count_below(ordered: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """For each value in sorted rows, count the flagged values below it, and half of its ties."""
-    starts_run = np.ones(ordered.shape, dtype=bool)
-    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    run = np.cumsum(starts_run).reshape(ordered.shape) - 1
-    in_run = np.bincount(run.ravel(), counted.ravel())
-    # The running count carries on from one row to the next, so take off the earlier rows' totals.
-    earlier_rows = np.arange(len(ordered))[:, None] * counted[0].sum()
-    return (np.cumsum(in_run) - in_run / 2)[run] - earlier_rows
+def average_precision(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    """The mean, over the positive rows, of the precision among the rows ranked at least as high."""
+    n, n_positive = len(y), _count_positives(y)
+    ranked = _Ranking(predictions)
+    positive = (y == 1)[ranked.order]
+    positives, tied_positives = ranked.totals(positive)
+    everyone, tied = ranked.totals(np.ones((1, n)))
+    as_high = n - everyone + tied
+    precisions = (n_positive - positives + tied_positives) / as_high
+    score = (precisions * positive).sum(axis=1, keepdims=True) / n_positive
+    # A row also counts in the precision of each positive row that it ranks at least as high as.
+    as_hit, _ = ranked.totals(positive / as_high)
+    as_row, _ = ranked.totals(positive * precisions / as_high)
+    influence = positive * (precisions - score + as_hit) - as_row
+    return score[:, 0], ranked.unsort(influence * (n / n_positive))
 
 
-@dataclass(frozen=True)
-class Score:
-    """How to measure a score, what it reads from the model, and what a fall in it is called."""
+def over_classes(measure: Measure, *, weighted: bool = False) -> Measure:
+    """Average a two-class score over the classes, taking each against the rest."""
 
-    measure: Measure
-    reads: str
-    unit: str
+    def averaged(y: np.ndarray, predictions: np.ndarray) -> Scored:
+        n_classes = int(y.max()) + 1
+        total, pull = np.zeros(len(predictions)), np.zeros(predictions.shape[:2])
+        for k in range(n_classes):
+            member = (y == k).astype(float)
+            own = predictions[:, :, k] if predictions.ndim == 3 else predictions == k
+            score, influence = measure(member, own)
+            weight = member.mean() if weighted else 1 / n_classes
+            total += weight * score
+            pull += weight * influence
+            if weighted:
+                pull += score[:, None] * (member - weight)
+        return total, pull
 
-
-SCORES = {
-    "roc_auc": Score(roc_auc, "ranking", "ROC AUC lost"),
-    "neg_brier_score": Score(squared_error, "probability", "rise in Brier score"),
-    "neg_log_loss": Score(log_loss, "probability", "rise in log loss"),
-    "accuracy": Score(accuracy, "label", "accuracy lost"),
-    "neg_mean_squared_error": Score(squared_error, "number", "rise in mean squared error"),
-    "neg_mean_absolute_error": Score(absolute_error, "number", "rise in mean absolute error"),
-    "r2": Score(r_squared, "number", "R² lost"),
-}
-
-
-def prepare(score: Score, model: Model, y: np.ndarray) -> tuple[Predict, np.ndarray] | None:
-    """Return what to predict and the targets to compare it with, or None if these do not apply."""
-
-    def method(name: str) -> Predict:
-        return lambda rows: getattr(model, name)(model_input(model, rows))
-
-    if score.reads == "number":
-        predict = model if is_function(model) else method("predict")
-        return lambda rows: as_numbers(predict(rows), len(rows)), y.astype(float)
-
-    classes = function_classes(y) if is_function(model) else classes_of(model)
-    if not classes:
-        raise ValueError(
-            "This score is for classifiers, but the model has no classes. "
-            "Use a score such as 'r2' or 'neg_mean_squared_error'."
-        )
-    if not set(y.tolist()) & set(classes) or (score.reads != "label" and set(y) - set(classes)):
-        raise ValueError(
-            f"y holds the labels {np.unique(y).tolist()}, but the model's classes are {classes}. "
-            "Code y as it was coded for fitting."
-        )
-    if score.reads == "label" and not is_function(model):
-        return method("predict"), y
-    if len(classes) > 2:
-        return None
-    positive = (y == classes[1]).astype(float)
-    if score.reads == "ranking" and hasattr(model, "decision_function"):
-        return method("decision_function"), positive
-    probability, _ = predictor(model, scale=None if score.reads == "ranking" else "probability")
-    if score.reads == "label":
-        return lambda rows: probability(rows) > 0.5, positive
-    return probability, positive
+    return averaged
 
 
-def function_classes(y: np.ndarray) -> list:
-    """Return y's two classes. A plain function is read as the probability of the second."""
-    classes = np.unique(y).tolist()
-    if len(classes) != 2:
-        raise ValueError(
-            f"To score a plain function as a classifier, y needs two classes, not {len(classes)}. "
-            "Pass a fitted classifier, or use a score such as 'neg_mean_squared_error'."
-        )
-    return classes
+def _count_positives(y: np.ndarray) -> int:
+    n_positive = int((y == 1).sum())
+    if n_positive in {0, len(y)}:
+        raise ValueError("y holds one class only, so there is nothing to rank. Pass rows of both.")
+    return n_positive
+
+
+class _Ranking:
+    """Each copy's predictions in rising order, with their ties."""
+
+    def __init__(self, predictions: np.ndarray) -> None:
+        self.order = np.argsort(predictions, axis=1)
+        self.flat_order = self.order + np.arange(len(predictions))[:, None] * predictions.shape[1]
+        ordered = predictions.take(self.flat_order)
+        starts_run = np.ones(ordered.shape, dtype=bool)
+        starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+        self.run = None if starts_run.all() else np.cumsum(starts_run).reshape(ordered.shape) - 1
+
+    def totals(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each place, total the values up to the last of its ties, and over its ties alone."""
+        if self.run is None:
+            return np.cumsum(values, axis=1), values
+        values = np.broadcast_to(values, self.run.shape)
+        in_run = np.bincount(self.run.ravel(), values.ravel())
+        # The running total carries on from one copy to the next, so take off the earlier copies.
+        running = np.cumsum(in_run)
+        earlier = (running - in_run)[self.run[:, :1]]
+        return running[self.run] - earlier, in_run[self.run]
+
+    def unsort(self, values: np.ndarray) -> np.ndarray:
+        in_row_order = np.empty(values.size)
+        in_row_order[self.flat_order] = values
+        return in_row_order.reshape(values.shape)

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from helpers.core.intervals import Interval
 from helpers.core.models import Model, read_rows
+from helpers.core.named_scores import unit_of
 from helpers.core.results import Result
 from helpers.core.rows import Rows, Seed, as_targets, require_columns, require_count
 from helpers.core.scorers import Scoring
-from helpers.core.scores import SCORES, prepare
-from helpers.methods.shuffling import shuffle_with_bootstrap, shuffle_with_influences
+from helpers.methods.shuffling import Shuffle, draw_donors, score_shuffles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,10 +24,10 @@ Groups = Mapping[Hashable, Sequence[Hashable]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Importance(Result):
-    """What ``permutation_importance`` returns.
+    """What ``permutation_importance`` and the other measures of importance return.
 
     ``baseline`` is the score before any shuffle. ``repeats`` has shape (p, R): the score lost in
-    each shuffle, for each of ``features``. ``margin`` is half the width of each 95% interval.
+    each shuffle, for each of ``features``. ``error`` is each importance's standard error.
 
     >>> demo = helpers.load_demo()
     >>> X, y = demo.X_test, demo.y_test
@@ -38,22 +39,33 @@ class Importance(Result):
     features: list[Hashable]
     baseline: float
     repeats: np.ndarray
-    margin: np.ndarray
+    interval: Interval
     unit: str
+    method: str = "Permutation importance"
+    change: str = "shuffled"
+    note: str = ""
+
+    @property
+    def error(self) -> np.ndarray:
+        """The standard error of each importance, from the rows and the shuffles together."""
+        return self.interval.error
+
+    @property
+    def margin(self) -> np.ndarray:
+        """Half the width of each interval, which need not be centred on the importance."""
+        return (self.interval.high - self.interval.low) / 2
 
     @property
     def table(self) -> pd.DataFrame:
         """``importance``, ``low`` and ``high``, in the order of the features."""
         mean = self.repeats.mean(axis=1)
-        columns = {"importance": mean, "low": mean - self.margin, "high": mean + self.margin}
+        columns = {"importance": mean, "low": self.interval.low, "high": self.interval.high}
         return pd.DataFrame(columns, index=self.features)
 
     @property
     def caption(self) -> str:
-        return (
-            f"Permutation importance ({self.unit}), mean of {self.repeats.shape[1]} shuffles. "
-            "Low to high is a 95% interval."
-        )
+        basis = self.note or f"mean of {self.repeats.shape[1]} shuffles"
+        return f"{self.method} ({self.unit}), {basis}. Low to high is a 95% interval."
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a bar and an interval for each importance, the largest at the top."""
@@ -84,8 +96,8 @@ def permutation_importance(
 
     ``low`` and ``high`` are a 95% interval for this fitted model's importance in the population
     that the rows were drawn from, independently. More rows narrow it; more repeats hardly do.
-    It is too narrow when a few extreme rows dominate the score. ROC AUC, Brier score, log loss,
-    accuracy, MSE, MAE and R² are fast; any other score needs a much slower bootstrap.
+    It is too narrow when a few extreme rows dominate the score. The common scores are fast; any
+    other needs a bootstrap.
 
     >>> demo = helpers.load_demo()
     >>> X, y = demo.X_test, demo.y_test
@@ -94,24 +106,24 @@ def permutation_importance(
     {'x1': 0.1, 'x2': 0.2}
     """
     require_count(n_repeats, "n_repeats", 1)
+    rows, targets, named = read_test_rows(model, X, y, groups)
+    rng = np.random.default_rng(random_state)
+    # All the features meet the same shuffles, so the order of the columns changes nothing.
+    donors = draw_donors(len(rows), n_repeats, rng)
+    shuffles = (Shuffle(rows[columns], donors) for columns in named.values())
+    found = score_shuffles(model, scoring, rows, targets, shuffles, len(named), n_repeats, rng)
+    return Importance(list(named), *found, unit_of(scoring))
+
+
+def read_test_rows(
+    model: Model, X: Rows, y: ArrayLike, groups: Groups | None
+) -> tuple[pd.DataFrame, np.ndarray, dict[Hashable, list[Hashable]]]:
+    """Return the rows to score, their targets, and the columns behind each line of the table."""
     rows = read_rows(model, X)
     targets = as_targets(y, len(rows))
     if len(rows) < 2:
-        raise ValueError("X has one row, so there is nothing to shuffle. Pass more rows.")
-    named = _read_groups(rows, groups)
-    columns = list(named.values())
-    rng = np.random.default_rng(random_state)
-
-    score = SCORES.get(scoring) if isinstance(scoring, str) else None
-    if score and (prepared := prepare(score, model, targets)):
-        predict, coded = prepared
-        found = shuffle_with_influences(
-            predict, score.measure, rows, coded, columns, n_repeats, rng
-        )
-    else:
-        found = shuffle_with_bootstrap(model, scoring, rows, targets, columns, n_repeats, rng)
-    unit = score.unit if score else f"{scoring if isinstance(scoring, str) else 'score'} lost"
-    return Importance(list(named), *found, unit)
+        raise ValueError("X has one row, too few to measure an importance. Pass more rows.")
+    return rows, targets, _read_groups(rows, groups)
 
 
 def _read_groups(rows: pd.DataFrame, groups: Groups | None) -> dict[Hashable, list[Hashable]]:

@@ -2,37 +2,99 @@
 
 A row plays two roles in a shuffle: it is scored, and it donates its value to another row. Other
 test rows would change both, so an interval that allows only for the first is too narrow.
-
-Each route returns the baseline score, the (p, R) scores lost, and half of each interval's width.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from helpers.core.models import Model, Predict, classes_of
-from helpers.core.prediction import altered, pick, predict_blocks, predict_rows
+from helpers.core.intervals import Interval, interval, skew_of_mean
+from helpers.core.models import Model, classes_of, model_input
+from helpers.core.named_scores import Prepared, prepare
+from helpers.core.prediction import Alter, altered, pick, predict_blocks, predict_copies
+from helpers.core.progress import progress
 from helpers.core.rows import resample
-from helpers.core.scorers import Scoring, scorer_for
-from helpers.core.scores import Measure
+from helpers.core.scorers import Replay, Scoring, finite_score, is_made_scorer, scorer_for
 
-N_RESAMPLES = 100
-
-Found = tuple[float, np.ndarray, np.ndarray]
+N_RESAMPLES = 50
+FEWEST_SHUFFLES = 10  # The bootstrap needs this many to choose among, however few are reported.
 
 
-def shuffle_with_influences(
-    predict: Predict,
-    measure: Measure,
+@dataclass(frozen=True)
+class Shuffle:
+    """In copy r, row i takes the ``values`` of row ``donors[r, i]``, on top of its own ``kept``."""
+
+    values: pd.DataFrame
+    donors: np.ndarray
+    kept: pd.DataFrame | None = None
+    n_subgroups: int = 1
+
+    def alter(self, copy: np.ndarray, row: np.ndarray) -> dict[Hashable, pd.Series]:
+        donor = self.donors.take(copy * len(self.values) + row)
+        moved = {name: pick(column, donor) for name, column in self.values.items()}
+        if self.kept is None:
+            return moved
+        return {name: moved[name] + pick(column, row) for name, column in self.kept.items()}
+
+    def is_idle(self) -> bool:
+        """Say whether all the values are alike. A glance at the first few nearly always tells."""
+        parts = (self.values.head(20), self.values)
+        return all(
+            column.nunique(dropna=False) == 1 for part in parts for _, column in part.items()
+        )
+
+
+class Loss(NamedTuple):
+    """The score lost in each shuffle, and the standard error and skewness of their mean."""
+
+    repeats: np.ndarray
+    error: float = 0.0
+    skew: float = 0.0
+
+
+Route = tuple[float, Callable[[Shuffle], Loss], int]  # The baseline, a measurer, its freedom.
+
+
+def draw_donors(n: int, n_repeats: int, rng: np.random.Generator) -> np.ndarray:
+    """Return a random order of the n rows for each shuffle."""
+    shape = (max(n_repeats, FEWEST_SHUFFLES), 1)
+    return rng.permuted(np.tile(np.arange(n, dtype=np.int32), shape), axis=1)
+
+
+def score_shuffles(
+    model: Model,
+    scoring: Scoring,
     rows: pd.DataFrame,
     y: np.ndarray,
-    groups: list[list[Hashable]],
+    shuffles: Iterable[Shuffle],
+    n_features: int,
     n_repeats: int,
     rng: np.random.Generator,
-) -> Found:
-    """Take the interval from each row's influence on the score lost.
+) -> tuple[float, np.ndarray, Interval]:
+    """Return the baseline score, the (p, R) scores lost, and the intervals."""
+    if prepared := prepare(model, scoring, y):
+        baseline, measure, freedom = _by_influence(prepared, rows, n_repeats)
+    else:
+        baseline, measure, freedom = _by_bootstrap(model, scoring, rows, y, n_repeats, rng)
+    losses, moved = [], []
+    for shuffle in progress(shuffles, "Shuffling features", n_features):
+        # A constant feature loses exactly nothing, whatever the model's rounding does.
+        losses.append(Loss(np.zeros(n_repeats)) if shuffle.is_idle() else measure(shuffle))
+        # On average one row in each subgroup draws its own value, as none would in a population.
+        moved.append(1 - shuffle.n_subgroups / len(rows))
+    repeats, error, skew = map(np.array, zip(*losses, strict=True))
+    return baseline, repeats, interval(repeats.mean(axis=1) / moved, error / moved, freedom, skew)
+
+
+def unchanged(copy: np.ndarray, row: np.ndarray) -> dict[Hashable, pd.Series]:
+    return {}
+
+
+def _by_influence(prepared: Prepared, rows: pd.DataFrame, n_repeats: int) -> Route:
+    """Take the error from each row's influence on the score lost.
 
     With a_i the mean influence of row i when scored, and b_i that of the rows it donates to::
 
@@ -42,70 +104,96 @@ def shuffle_with_influences(
     the error only once.
     """
     n = len(rows)
-    before = predict_rows(predict, rows)
-    (baseline,), baseline_influence = measure(y, before[None])
-    # All the features meet the same shuffles, so the order of the columns changes nothing.
-    donors = rng.permuted(np.tile(np.arange(n, dtype=np.int32), (n_repeats, 1)), axis=1)
+    (baseline,), before = prepared.score(predict_copies(prepared.predict, rows, 1, unchanged))
 
-    def shuffle(columns: list[Hashable]) -> tuple[np.ndarray, float]:
-        def alter(copy: np.ndarray, row: np.ndarray) -> dict[Hashable, pd.Series]:
-            return {name: pick(rows[name], donors[copy, row]) for name in columns}
-
-        if all(rows[name].nunique(dropna=False) == 1 for name in columns):
-            return np.zeros(n_repeats), 0.0  # Exactly, whatever the model's rounding does.
+    def measure(shuffle: Shuffle) -> Loss:
         lost: list[float] = []
         both_roles, noise = np.zeros(n), 0.0
-        for after in predict_blocks(predict, rows, n_repeats, alter):
-            scores, influence = measure(y, after)
-            pull = baseline_influence - influence
-            block_donors = donors[len(lost) : len(lost) + len(after)]
-            both_roles += pull.sum(axis=0) + np.bincount(block_donors.ravel(), pull.ravel(), n)
-            noise += pull.var(axis=1).sum() / n_repeats**2
+        for predictions in predict_blocks(prepared.predict, rows, n_repeats, shuffle.alter):
+            scores, after = prepared.score(predictions)
+            pull = before - after
+            donors = shuffle.donors[len(lost) : len(lost) + len(scores)]
+            both_roles += pull.sum(axis=0) + np.bincount(donors.ravel(), pull.ravel(), n)
+            noise += np.vdot(pull, pull) / n / n_repeats**2  # Influences have a mean of zero.
             lost.extend(baseline - scores)
         variance = max((both_roles / n_repeats).var(ddof=1) - noise, noise)
-        return np.array(lost), np.sqrt(variance / n)
+        return Loss(np.array(lost), np.sqrt(variance / n), float(skew_of_mean(both_roles)))
 
-    repeats, errors = zip(*map(shuffle, groups), strict=True)
-    return float(baseline), np.array(repeats), stdtrit(n - 1, 0.975) * np.array(errors)
+    return float(baseline), measure, n - 1
 
 
-def shuffle_with_bootstrap(
+def _by_bootstrap(
     model: Model,
     scoring: Scoring,
     rows: pd.DataFrame,
     y: np.ndarray,
-    groups: list[list[Hashable]],
     n_repeats: int,
     rng: np.random.Generator,
-) -> Found:
-    """Take the interval from resampled rows, each resample shuffled within itself, twice.
+) -> Route:
+    """Take the error from resampled rows, each resample shuffled within itself, twice.
 
-    The two shuffles share their rows and nothing else, so their covariance is the variance that
-    comes from the rows. Their difference measures the shuffle noise, which R repeats divide by R.
+    No new shuffle is predicted: a row takes one of those that it has had already, in proportion to
+    how often the resample holds the donor. The two shuffles share their rows and nothing else, so
+    their covariance is the variance that comes from the rows.
     """
-    score, estimator = scorer_for(model, scoring, y)
+    n, everyone, seed = len(rows), np.arange(len(rows)), rng.integers(2**32)
+    intact = copy_scorer(model, scoring, rows, y, 1, unchanged)
+    baseline = intact(0, everyone)
+    samples = draw_resamples(model, scoring, y, rng)
+    before = np.array([intact(0, chosen) for chosen in samples])
 
-    def lost(chosen: np.ndarray, n_shuffles: int) -> np.ndarray:
-        before = score(altered(rows, chosen, {}), y[chosen])
+    def measure(shuffle: Shuffle) -> Loss:
+        n_copies, choices = len(shuffle.donors), np.random.default_rng(seed)
+        score = copy_scorer(model, scoring, rows, y, n_copies, shuffle.alter)
+        lost = baseline - np.array([score(copy, everyone) for copy in range(n_copies)])
         after = [
-            [
-                score(altered(rows, chosen, {c: pick(rows[c], donors) for c in columns}), y[chosen])
-                for columns in groups
-            ]
-            for donors in (rng.permutation(chosen) for _ in range(n_shuffles))
+            [score(_copies_within(chosen, shuffle.donors, choices), chosen) for _ in range(2)]
+            for chosen in samples
         ]
-        return before - np.array(after)
+        from_rows = np.cov(before - np.transpose(after))[0, 1]
+        return Loss(lost[:n_repeats], np.sqrt(max(from_rows, 0) + lost.var(ddof=1) / n_repeats))
 
-    everyone = np.arange(len(rows))
-    repeats = lost(everyone, n_repeats).T
-    keep_classes = bool(classes_of(estimator))
-    draws = np.array(
-        [lost(resample(y, rng, keep_classes=keep_classes), 2) for _ in range(N_RESAMPLES)]
-    )
-    first, second = (draws - draws.mean(axis=0)).transpose(1, 0, 2)
-    from_rows = (first * second).sum(axis=0) / (N_RESAMPLES - 1)
-    from_shuffles = (first - second).var(axis=0, ddof=1) / 2
-    variance = np.maximum(from_rows, 0) + from_shuffles / n_repeats
     # A covariance is rougher than a variance: it is worth about half as many degrees of freedom.
-    freedom = min(len(rows) - 1, N_RESAMPLES // 2)
-    return score(altered(rows, everyone, {}), y), repeats, stdtrit(freedom, 0.975) * variance**0.5
+    return baseline, measure, min(n - 1, N_RESAMPLES // 2)
+
+
+def _copies_within(chosen: np.ndarray, donors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each chosen row pick a copy, with a chance in proportion to its donor's count."""
+    counts = (
+        np.bincount(chosen, minlength=donors.shape[1]).astype(np.float32) + 1e-3
+    )  # Some copy must be taken.
+    running = np.cumsum(counts.take(donors), axis=0).take(chosen, axis=1)
+    return (running[:-1] < rng.random(len(chosen), dtype=np.float32) * running[-1]).sum(axis=0)
+
+
+def draw_resamples(
+    model: Model, scoring: Scoring, y: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Return the row positions of each bootstrap sample."""
+    keep_classes = bool(classes_of(scorer_for(model, scoring, y)[1]))
+    return [resample(y, rng, keep_classes=keep_classes) for _ in range(N_RESAMPLES)]
+
+
+def copy_scorer(
+    model: Model, scoring: Scoring, rows: pd.DataFrame, y: np.ndarray, n_copies: int, alter: Alter
+) -> Callable[[np.ndarray | int, np.ndarray], float]:
+    """Return a function that scores the given rows, each as it stands in the given copy."""
+    scorer, estimator = scorer_for(model, scoring, y)
+
+    def predict_all(method: str) -> np.ndarray:
+        def predict(batch: pd.DataFrame) -> np.ndarray:
+            return np.asarray(getattr(estimator, method)(model_input(estimator, batch)))
+
+        lines = predict_copies(predict, rows, n_copies, alter).reshape(n_copies * len(rows), -1)
+        return lines[:, 0] if lines.shape[1] == 1 else lines
+
+    if is_made_scorer(scorer):
+        replay = Replay(estimator, predict_all)
+        return lambda copy, row: finite_score(scorer(replay, copy * len(rows) + row, y[row]))
+
+    def score(copy: np.ndarray | int, row: np.ndarray) -> float:
+        """The caller's own function may look at the rows, so it gets them, and the real model."""
+        batch = altered(rows, row, alter(np.broadcast_to(copy, row.shape), row))
+        return finite_score(scorer(estimator, model_input(estimator, batch), y[row]))
+
+    return score

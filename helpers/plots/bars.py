@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from helpers.methods.coefficients import Coefficients
     from helpers.methods.collinearity import Collinearity
     from helpers.methods.importance import Importance
+    from helpers.methods.nulls import NullComparison
 
 
 def plot_coefficients(result: "Coefficients", ax: Axes | None) -> Axes:
@@ -21,7 +23,17 @@ def plot_coefficients(result: "Coefficients", ax: Axes | None) -> Axes:
 
 def plot_importance(result: "Importance", ax: Axes | None) -> Axes:
     table = result.table.sort_values("importance", ascending=False, kind="stable")
-    return _bars(table, "importance", f"{result.unit} when shuffled", ax)
+    return _bars(table, "importance", f"{result.unit} when {result.change}", ax)
+
+
+def plot_nulls(result: "NullComparison", ax: Axes | None) -> Axes:
+    order = np.argsort(-result.importance, kind="stable")
+    table = result.table.iloc[order]
+    label = f"{result.unit} when shuffled\n(circles: {result.nulls.shape[1]} null features each)"
+    ax = _bars(table, "importance", label, ax, [f"p = {p:.2g}" for p in table["p_value"]])
+    positions = np.repeat(range(len(table)), result.nulls.shape[1])
+    ax.plot(result.nulls[order].ravel(), positions, "o", color=INK, fillstyle="none", markersize=5)
+    return ax
 
 
 def plot_eigenvalues(result: "Collinearity", ax: Axes | None) -> Axes:
@@ -35,7 +47,9 @@ def plot_eigenvalues(result: "Collinearity", ax: Axes | None) -> Axes:
     return ax
 
 
-def _bars(table: pd.DataFrame, column: str, label: str, ax: Axes | None) -> Axes:
+def _bars(
+    table: pd.DataFrame, column: str, label: str, ax: Axes | None, beside: list[str] | None = None
+) -> Axes:
     ax = axes_for(ax, len(table))
     positions = range(len(table))
     colors = [feature_color(name) for name in table.index]
@@ -47,6 +61,6 @@ def _bars(table: pd.DataFrame, column: str, label: str, ax: Axes | None) -> Axes
         label += "\n(lines: 95% intervals)"
     ax.axvline(0, color=GREY, linewidth=1)
     name_bars(ax, [str(name) for name in table.index])
-    write_beside_bars(ax, map(show_number, table[column]))
+    write_beside_bars(ax, beside or map(show_number, table[column]))
     ax.set_xlabel(sentence_case(label))
     return ax

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 MOST_CURVES = 300
 
 
-def plot_dependence(result: "PartialDependence", ax: Axes | None, individual: bool) -> Axes:
+def plot_dependence(
+    result: "PartialDependence", ax: Axes | None, individual: bool, band: bool
+) -> Axes:
     ax = axes_for(ax)
     color = feature_color(result.feature)
     on_a_line = is_quantity(result.observed) or result.observed.dtype.kind == "M"
@@ -33,8 +35,18 @@ def plot_dependence(result: "PartialDependence", ax: Axes | None, individual: bo
         alpha = float(np.clip(2.4 / np.sqrt(len(shown)), 0.12, 0.7))
         curves = result.individual[np.ix_(shown, order)].T
         ax.plot(x, curves, color=color, alpha=alpha, linewidth=0.9)
-        count = f"{n:,} rows" if n == len(shown) else f"{len(shown)} of {n:,} rows"
-        ax.plot(x[:0], [], color=color, alpha=0.7, linewidth=1, label=f"ICE, {count}")
+        count = f"{n:,}" if n == len(shown) else f"{len(shown)} of {n:,}"
+        name, source = result.curve_names
+        ax.plot(x[:0], [], color=color, alpha=0.7, linewidth=1, label=f"{name}, {count} {source}")
+    if band:
+        low, high = result.low[order], result.high[order]
+        shade = INK if individual else color
+        if on_a_line:
+            ax.fill_between(
+                x, low, high, color=shade, alpha=0.22, linewidth=0, zorder=2, label="95% band"
+            )
+        else:
+            ax.vlines(x, low, high, color=shade, linewidth=1.6, label="95% interval")
     ax.plot(
         x,
         result.average[order],
@@ -45,7 +57,7 @@ def plot_dependence(result: "PartialDependence", ax: Axes | None, individual: bo
         label="PDP",
         path_effects=[withStroke(linewidth=4.6, foreground="white")],
     )
-    if individual:
+    if individual or band:
         ax.legend(frameon=True, framealpha=0.85, edgecolor="none", handlelength=1.2, fontsize=10)
 
     if not on_a_line:
@@ -55,7 +67,10 @@ def plot_dependence(result: "PartialDependence", ax: Axes | None, individual: bo
         _rug(ax, result.observed, x)
     if len(x) > 6 and not on_a_line or result.observed.dtype.kind == "M":
         ax.tick_params(axis="x", labelrotation=45)
-    ax.set(xlabel=str(result.feature), ylabel=sentence_case(str(result.output)))
+    label = sentence_case(result.quantity)
+    if result.anchor is not None:
+        label += f"\nfrom {result.feature} = {show_value(result.grid[result.anchor])}"
+    ax.set(xlabel=str(result.feature), ylabel=label)
     ax.grid(axis="y")
     return ax
 
