@@ -19,7 +19,7 @@ from helpers.core.models import (
     model_input,
     predictor,
 )
-from helpers.core.scorers import Scoring, function_classes, is_made_scorer
+from helpers.core.scorers import Scoring, function_classes, is_made_scorer, pack, unpack
 from helpers.core.scores import Measure, over_classes
 
 
@@ -105,15 +105,14 @@ def unit_of(scoring: Scoring) -> str:
 
 @dataclass(frozen=True)
 class Prepared:
-    """What to predict, and how to score it. Each prediction has the given ``shape``."""
+    """What to predict, and how to score it."""
 
     predict: Predict
     measure: Measure
     y: np.ndarray
-    shape: tuple[int, ...] = ()
 
     def score(self, predictions: np.ndarray) -> scores.Scored:
-        return self.measure(self.y, predictions.reshape(-1, len(self.y), *self.shape))
+        return self.measure(self.y, unpack(predictions))
 
 
 def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
@@ -151,7 +150,8 @@ def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
         )
     if len(classes) > 2:
         predictor(model, classes[0])  # It explains what to do if there are no probabilities.
-        return Prepared(method("predict_proba"), score.measure, codes, (len(classes),))
+        chances = method("predict_proba")
+        return Prepared(lambda rows: pack(chances(rows)), score.measure, codes)
     if score.reads == "ranking" and hasattr(model, "decision_function"):
         rank = method("decision_function")
     else:

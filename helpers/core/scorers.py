@@ -73,6 +73,20 @@ class Replay:
         return answer
 
 
+def pack(outputs: np.ndarray) -> np.ndarray:
+    """Make one record of a row's several outputs, such as class probabilities, for batching."""
+    if outputs.ndim == 1:
+        return outputs
+    records = np.empty(len(outputs), [("outputs", outputs.dtype, outputs.shape[1:])])
+    records["outputs"] = outputs
+    return records
+
+
+def unpack(records: np.ndarray) -> np.ndarray:
+    """Undo ``pack``: a row's outputs come back along the last axis."""
+    return records["outputs"] if records.dtype.names else records
+
+
 def is_made_scorer(scoring: object) -> bool:
     """Say whether it came from ``make_scorer``, and so looks at nothing but the predictions."""
     return hasattr(scoring, "_score_func")

@@ -91,7 +91,10 @@ class PartialDependence(OutputResult):
 
     @property
     def caption(self) -> str:
-        start = "" if self.anchor is None else f" from {self.feature} = {self.grid[self.anchor]}"
+        start = ""
+        if self.anchor is not None:
+            value = self.grid[self.anchor]
+            start = f" from {self.feature} = {value:{'.4g' if isinstance(value, float) else ''}}"
         return (
             f"Partial dependence on {self.feature}: the mean {self.quantity}{start} over "
             f"{len(self.individual)} {self.curve_names[1]}. Low to high is a 95% interval."

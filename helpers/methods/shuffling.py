@@ -17,7 +17,15 @@ from helpers.core.named_scores import Prepared, prepare
 from helpers.core.prediction import Alter, altered, pick, predict_blocks, predict_copies
 from helpers.core.progress import progress
 from helpers.core.rows import resample
-from helpers.core.scorers import Replay, Scoring, finite_score, is_made_scorer, scorer_for
+from helpers.core.scorers import (
+    Replay,
+    Scoring,
+    finite_score,
+    is_made_scorer,
+    pack,
+    scorer_for,
+    unpack,
+)
 
 N_RESAMPLES = 50
 FEWEST_SHUFFLES = 10  # The bootstrap needs this many to choose among, however few are reported.
@@ -182,10 +190,9 @@ def copy_scorer(
 
     def predict_all(method: str) -> np.ndarray:
         def predict(batch: pd.DataFrame) -> np.ndarray:
-            return np.asarray(getattr(estimator, method)(model_input(estimator, batch)))
+            return pack(np.asarray(getattr(estimator, method)(model_input(estimator, batch))))
 
-        lines = predict_copies(predict, rows, n_copies, alter).reshape(n_copies * len(rows), -1)
-        return lines[:, 0] if lines.shape[1] == 1 else lines
+        return unpack(predict_copies(predict, rows, n_copies, alter).ravel())
 
     if is_made_scorer(scorer):
         replay = Replay(estimator, predict_all)
