@@ -18,6 +18,15 @@ _MODULES = {
     "methods.shapley": ["shapley_values"],
     "methods.games": ["shapley_game", "shapley_weight"],
     "methods.collinearity": ["collinearity", "Collinearity"],
+    "methods.interactions": [
+        "joint_dependence",
+        "JointDependence",
+        "interaction_strength",
+        "InteractionStrength",
+    ],
+    "methods.local_surrogate": ["local_surrogate", "LocalSurrogate"],
+    "methods.global_surrogate": ["global_surrogate", "GlobalSurrogate"],
+    "methods.counterfactuals": ["counterfactuals", "Counterfactuals"],
     "plots.style": ["use_style", "feature_color", "PALETTE"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
@@ -36,12 +45,22 @@ if TYPE_CHECKING:
     from helpers.methods.collinearity import collinearity as collinearity
     from helpers.methods.contributions import Contributions as Contributions
     from helpers.methods.contributions import local_contributions as local_contributions
+    from helpers.methods.counterfactuals import Counterfactuals as Counterfactuals
+    from helpers.methods.counterfactuals import counterfactuals as counterfactuals
     from helpers.methods.dependence import PartialDependence as PartialDependence
     from helpers.methods.dependence import partial_dependence as partial_dependence
     from helpers.methods.games import shapley_game as shapley_game
     from helpers.methods.games import shapley_weight as shapley_weight
+    from helpers.methods.global_surrogate import GlobalSurrogate as GlobalSurrogate
+    from helpers.methods.global_surrogate import global_surrogate as global_surrogate
     from helpers.methods.importance import Importance as Importance
     from helpers.methods.importance import permutation_importance as permutation_importance
+    from helpers.methods.interactions import InteractionStrength as InteractionStrength
+    from helpers.methods.interactions import JointDependence as JointDependence
+    from helpers.methods.interactions import interaction_strength as interaction_strength
+    from helpers.methods.interactions import joint_dependence as joint_dependence
+    from helpers.methods.local_surrogate import LocalSurrogate as LocalSurrogate
+    from helpers.methods.local_surrogate import local_surrogate as local_surrogate
     from helpers.methods.shapley import shapley_values as shapley_values
     from helpers.plots.style import PALETTE as PALETTE
     from helpers.plots.style import feature_color as feature_color

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+MOST_BARS = 12
 
-def axes_for(ax: Axes | None, n_bars: int | None = None) -> Axes:
+
+def axes_for(ax: Axes | None, n_bars: float | None = None) -> Axes:
     """Return the caller's axes, or new ones, as tall as any horizontal bars need."""
     if ax is not None:
         return ax
@@ -59,4 +61,10 @@ def show_value(value: Any) -> str:
     if isinstance(value, float | np.floating):
         whole = float(value).is_integer() and abs(float(value)) < 1e9
         return f"{value:.0f}".replace("-", "\N{MINUS SIGN}") if whole else show_number(float(value))
-    return str(value)
+    return str(value).removesuffix(" 00:00:00")
+
+
+def largest_first(sizes: np.ndarray) -> tuple[np.ndarray, str]:
+    """Return the positions of the sizes that fit in a plot, and a note if some do not."""
+    order = np.argsort(-sizes, kind="stable")[:MOST_BARS]
+    return order, f"\n(the largest {len(order)} of {len(sizes)})" if len(order) < len(sizes) else ""

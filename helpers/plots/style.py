@@ -1,28 +1,31 @@
 """The look that all the book's figures share."""
 
-import re
 from collections.abc import Hashable
-from zlib import crc32
 
 # Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 INK = "#22272E"
 GREY = "#6B7280"
 FAINT = "#E5E7EB"
+SILVER = "#A8AFBA"
+SLATE = "#5F7A96"
+NUMBERED = {f"x{number}": color for number, color in enumerate(PALETTE, start=1)}
+SHADES = "viridis"  # For a quantity: it runs from dark to light, so it survives any colour vision.
 
 
 def feature_color(name: Hashable) -> str:
     """Return a feature's colour, which depends only on its name and so is the same everywhere.
 
-    ``x1`` has ``PALETTE[0]``, ``x2`` has ``PALETTE[1]``, and so on. The palette has six colours,
-    so two features may share one.
+    ``x1`` has ``PALETTE[0]``, ``x2`` has ``PALETTE[1]``, and so on to ``x6``. Every other feature
+    has the same neutral slate, because a colour shared by only some would suggest a grouping.
+    To tell such features apart in a figure of your own, hand out ``PALETTE`` yourself.
 
     >>> helpers.feature_color("x2") == helpers.PALETTE[1]
     True
+    >>> helpers.feature_color("age") in helpers.PALETTE
+    False
     """
-    numbered = re.fullmatch(r"x(\d+)", str(name))
-    position = int(numbered[1]) - 1 if numbered else crc32(str(name).encode())
-    return PALETTE[position % len(PALETTE)]
+    return NUMBERED.get(str(name), SLATE)
 
 
 def use_style() -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from helpers.plots.canvas import (
+    MOST_BARS,
     axes_for,
     name_bars,
     sentence_case,
@@ -14,12 +15,10 @@ from helpers.plots.canvas import (
     show_value,
     write_beside_bars,
 )
-from helpers.plots.style import GREY, INK, feature_color
+from helpers.plots.style import GREY, INK, SILVER, feature_color
 
 if TYPE_CHECKING:
     from helpers.methods.contributions import Contributions
-
-MOST_BARS = 12
 
 
 def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
@@ -35,7 +34,7 @@ def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
     steps = values[shown]
     if rest := len(order) - len(shown):
         names.append(f"{rest} other features")
-        colors.append(GREY)
+        colors.append(SILVER)
         steps = np.append(steps, values[order[-rest:]].sum())
     totals = result.base + np.append(0.0, np.cumsum(steps))
     positions = np.arange(1, len(steps) + 1)

@@ -1,0 +1,57 @@
+"""Say how far other values lie from one row's, on one scale for features of every type."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers.core.rows import is_quantity
+
+
+def is_ordered(column: pd.Series) -> bool:
+    """Say whether the column's values lie along a line: true of numbers, dates and durations."""
+    return is_quantity(column) or column.dtype.kind in "mM"
+
+
+def along_line(column: pd.Series) -> np.ndarray:
+    """Return numbers as floats, and dates and durations in days, with NaN for a missing value."""
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz)
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    return column.to_numpy(dtype=float, na_value=np.nan)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """Measures one feature from the row's own value.
+
+    A number is measured in the background's standard deviations. A category is either the row's
+    own or 1 away, and so is any value if the row's own is missing. ``origin`` is then NaN.
+    """
+
+    own: Any
+    origin: float
+    spread: float
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Ruler":
+        """Make the ruler from the background's values, followed by the row's own."""
+        numbers = along_line(column) if is_ordered(column) else np.array([np.nan])
+        if not np.isfinite(numbers[-1]):
+            return cls(column.iloc[-1], np.nan, 1.0)
+        others = numbers[:-1][np.isfinite(numbers[:-1])]
+        varies = len(others) > 1 and np.ptp(others) > 0
+        return cls(column.iloc[-1], numbers[-1], float(others.std()) if varies else 1.0)
+
+    @property
+    def is_line(self) -> bool:
+        return not np.isnan(self.origin)
+
+    def offsets(self, values: pd.Series) -> np.ndarray:
+        """Return each value's signed distance from the row's own."""
+        if self.is_line:
+            return (along_line(values) - self.origin) / self.spread
+        same = values.isna() if pd.isna(self.own) else values.isin([self.own])
+        return 1 - same.to_numpy(dtype=float)
