@@ -12,6 +12,15 @@ _MODULES = {
     "demo": ["late_orders", "demo_pipeline", "load_demo", "Demo"],
     "methods.coefficients": ["coefficients", "Coefficients"],
     "methods.importance": ["permutation_importance", "Importance"],
+    "methods.conditional": ["conditional_importance"],
+    "methods.dropping": ["drop_column_importance"],
+    "methods.nulls": ["compare_with_nulls", "NullComparison"],
+    "methods.refitting": [
+        "refit_importance",
+        "RefitImportance",
+        "refit_dependence",
+        "RefitDependence",
+    ],
     "methods.dependence": ["partial_dependence", "PartialDependence"],
     "methods.accumulated": ["accumulated_effects", "AccumulatedEffects"],
     "methods.contributions": ["local_contributions", "Contributions"],
@@ -43,12 +52,14 @@ if TYPE_CHECKING:
     from helpers.methods.coefficients import coefficients as coefficients
     from helpers.methods.collinearity import Collinearity as Collinearity
     from helpers.methods.collinearity import collinearity as collinearity
+    from helpers.methods.conditional import conditional_importance as conditional_importance
     from helpers.methods.contributions import Contributions as Contributions
     from helpers.methods.contributions import local_contributions as local_contributions
     from helpers.methods.counterfactuals import Counterfactuals as Counterfactuals
     from helpers.methods.counterfactuals import counterfactuals as counterfactuals
     from helpers.methods.dependence import PartialDependence as PartialDependence
     from helpers.methods.dependence import partial_dependence as partial_dependence
+    from helpers.methods.dropping import drop_column_importance as drop_column_importance
     from helpers.methods.games import shapley_game as shapley_game
     from helpers.methods.games import shapley_weight as shapley_weight
     from helpers.methods.global_surrogate import GlobalSurrogate as GlobalSurrogate
@@ -61,6 +72,12 @@ if TYPE_CHECKING:
     from helpers.methods.interactions import joint_dependence as joint_dependence
     from helpers.methods.local_surrogate import LocalSurrogate as LocalSurrogate
     from helpers.methods.local_surrogate import local_surrogate as local_surrogate
+    from helpers.methods.nulls import NullComparison as NullComparison
+    from helpers.methods.nulls import compare_with_nulls as compare_with_nulls
+    from helpers.methods.refitting import RefitDependence as RefitDependence
+    from helpers.methods.refitting import RefitImportance as RefitImportance
+    from helpers.methods.refitting import refit_dependence as refit_dependence
+    from helpers.methods.refitting import refit_importance as refit_importance
     from helpers.methods.shapley import shapley_values as shapley_values
     from helpers.plots.style import PALETTE as PALETTE
     from helpers.plots.style import feature_color as feature_color

@@ -10,7 +10,7 @@ from helpers.core.rows import Rows, as_frame, require_columns, stack
 def read_pool(model: Model, row: Rows, background: Rows) -> pd.DataFrame:
     """Return the background with the row below it, in dtypes that hold the values of both."""
     others = read_rows(model, background, "background")
-    if not isinstance(row, pd.Series) and np.ndim(row) == 1:
+    if isinstance(row, list | tuple | np.ndarray) and np.ndim(row) == 1:
         row = np.array([row], dtype=object)
     own = as_frame(row, "row", others.columns)
     if len(own) != 1:

@@ -97,7 +97,7 @@ class Search:
         return np.vstack([nothing[:0], *found.values()])[:n_results]
 
     def _used(self, plans: np.ndarray) -> list[tuple[int, Moves]]:
-        return [(j, self.free[j]) for j in np.flatnonzero(~np.isnan(plans).all(axis=0))]
+        return [(j, self.free[j]) for j in np.flatnonzero(~np.isnan(plans).all(axis=0)).tolist()]
 
     def _grow(
         self, beam: dict[Features, np.ndarray], found: list[Features]
@@ -151,7 +151,7 @@ class Search:
         plans = plans[self.judge(self.apply(plans))[1]]
         best: dict[Features, np.ndarray] = {}
         for plan in plans[np.lexsort([self.distance(plans), (~np.isnan(plans)).sum(axis=1)])]:
-            features = tuple(np.flatnonzero(~np.isnan(plan)))
+            features = tuple(np.flatnonzero(~np.isnan(plan)).tolist())
             if not any(set(other) <= set(features) for other in best):
                 best[features] = plan
         return best

@@ -24,7 +24,8 @@ class Counterfactuals(OutputResult):
 
     ``rows`` holds the changed rows, ready for the model, and is empty if none was ``found``.
     ``changed`` marks the values that differ from the original ``row``, whose prediction is
-    ``start``. ``prediction`` and ``distance`` have a number for each changed row.
+    ``start``. ``prediction`` and ``distance`` have a number for each changed row. A new number
+    only just meets the goal, so take it from ``rows`` and not from the rounded display.
 
     >>> X = pd.DataFrame({"a": [0, 10]})
     >>> result = helpers.counterfactuals(lambda r: r.a, {"a": 1}, background=X, goal=(20, None))

@@ -73,7 +73,7 @@ class InteractionStrength(OutputResult):
 
     >>> demo = helpers.load_demo()
     >>> result = helpers.interaction_strength(demo.model, demo.X_test, scale="logit")
-    >>> float(result.table.loc[("x1", "x2"), "h_squared"].round(6))
+    >>> float(result.table.loc[("x1", "x2"), "h_squared"])
     0.0
     """
 
@@ -189,13 +189,16 @@ def interaction_strength(
     if n_used < n_rows:
         rows = rows.iloc[np.random.default_rng(random_state).choice(n_rows, n_used, replace=False)]
     predictions = predict_rows(predict, rows)
-    floor = max(NEGLIGIBLE * predictions.std(), ROUNDING * np.abs(predictions).max())
+    rounding = ROUNDING * np.abs(predictions).max()
+    floor = max(NEGLIGIBLE * predictions.std(), rounding)
     alone = cache(lambda name: _crossed(predict, rows, [name]))
 
     records = []
     for first, second in progress(chosen, "Pairs of features"):
         joint = _crossed(predict, rows, [first, second])
         excess = joint - alone(first) - alone(second)
+        if np.ptp(excess.mean(axis=1)) <= rounding:
+            excess[:] = 0
         size, joint_size = excess.mean(axis=1).std(), joint.mean(axis=1).std()
         record = {"h_squared": np.nan, "interaction": size, "joint": joint_size}
         if joint_size > floor:

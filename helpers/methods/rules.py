@@ -1,6 +1,5 @@
 """Code a feature of any type for a tree, and put the tree's questions about it back into words."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,7 @@ from helpers.core.nearness import is_ordered
 class Levels:
     """A feature's distinct values, and each row's position among them. "Missing" comes last."""
 
-    name: Hashable
+    name: str
     values: pd.Index
     codes: np.ndarray
     ordered: bool
@@ -22,7 +21,8 @@ class Levels:
     def of(cls, column: pd.Series) -> "Levels":
         ordered = is_ordered(column)
         codes, values = pd.factorize(column, sort=ordered)
-        return cls(column.name, values, np.where(codes < 0, len(values), codes), ordered)
+        name = column.name if isinstance(column.name, str) else f"column {column.name}"
+        return cls(name, values, np.where(codes < 0, len(values), codes), ordered)
 
     def keys(self, fewest_rows: int) -> list[np.ndarray]:
         """Return the codings that a tree may split on, each with a number for every level.

@@ -32,11 +32,13 @@ def plot_joint(result: "JointDependence", ax: Axes | None) -> Axes:
     ax.figure.colorbar(mesh, ax=ax, label=sentence_case(str(result.output)))
     ax.set(xlabel=str(result.first), ylabel=str(result.second))
     if x_is_line and y_is_line:
-        ax.autoscale(False)
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # Rows beyond the grid must not widen it.
         dots = result.observed.dropna().to_numpy(dtype=float)
         size = float(np.clip(2000 / max(len(dots), 1), 1, 12))
-        ax.scatter(*dots.T, s=size, color="white", edgecolors=INK, linewidths=size / 25)
-        ax.set_xlabel(f"{result.first}\n(dots: the rows)")
+        ax.scatter(
+            dots[:, 0], dots[:, 1], size, color="white", edgecolors=INK, linewidths=size / 25
+        )
+        ax.set_xlabel(f"{result.first}\n(dots: the rows within the grid)")
     if not x_is_line and len(x) > 6:
         ax.tick_params(axis="x", labelrotation=90)
     return ax
@@ -54,11 +56,11 @@ def plot_strength(result: "InteractionStrength", ax: Axes | None) -> Axes:
     if "error" in table:
         note += f"\n(from {result.n_used:,} of {result.n_rows:,} rows; ± one standard error)"
         shares = [
-            share if np.isnan(error) else f"{share} ± {error:.3f}"
+            share if np.isnan(error) else f"{share} ± {np.ceil(1000 * error) / 1000:.3f}"
             for share, error in zip(shares, table["error"], strict=True)
         ]
     write_beside_bars(ax, shares)
-    ax.set_xlabel(f"Size of the interaction (SD),\nin {result.output}{note}")
+    ax.set_xlabel(f"SD of the interaction in the {result.output}{note}")
     return ax
 
 

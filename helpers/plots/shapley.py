@@ -42,7 +42,7 @@ def plot_summary(result: "Contributions", ax: Axes | None) -> Axes:
     ax.axvline(0, color=GREY, linewidth=1, zorder=0)
     name_bars(ax, [str(name) for name in names])
     write_beside_bars(ax, map(show_number, sizes[order]))
-    ax.set_title("Mean size", loc="right", x=1, ha="left", fontsize=10, fontweight="normal")
+    note += "\n(at right: the mean absolute contribution)"
     key = ax.figure.colorbar(
         ScalarMappable(cmap=SHADES), ax=ax, location="top", shrink=0.6, aspect=30
     )

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from helpers.core.fidelity import Surrogate
+from helpers.core.nearness import Ruler
 from helpers.plots.canvas import (
     axes_for,
     largest_first,
@@ -34,8 +35,10 @@ def plot_local(result: "LocalSurrogate", ax: Axes | None) -> Axes:
     write_beside_bars(
         ax, ["not varied" if np.isnan(slope) else show_number(slope) for slope in table["per_sd"]]
     )
+    all_numbers = all(Ruler.of(result.row[name]).is_line for name in table.index)
+    categories = "" if all_numbers else "\n(for a category: compared with the others)"
     ax.set_xlabel(
-        f"{sentence_case(str(result.output))} per SD, or for the category"
+        f"{sentence_case(str(result.output))} per SD{categories}"
         f"\n(estimates; lines: two standard errors){note}"
     )
     return _with_fidelity(ax, result)
