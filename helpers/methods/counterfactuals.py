@@ -99,7 +99,7 @@ def counterfactuals(
     change. Up to ``n_results`` rows come back, each changing a different set of at most
     ``max_changes`` features. Those with the fewest changes come first, and then the nearest::
 
-        distance = sum over changed numbers of |new - old| / s_j  +  the number of other changes
+        distance = sum of |new - old| / s_j for numbers and dates, plus 1 for any other change
 
     A new number stays within the range of ``background``, and is whole if all the feature's
     values are. A new category or date is one that occurs there. Every result is checked on the
