@@ -15,7 +15,15 @@ from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from helpers.core.models import Model, Output, choose_class, classes_of, model_input, steps_of
+from helpers.core.models import (
+    Model,
+    Output,
+    choose_class,
+    class_score,
+    classes_of,
+    model_input,
+    steps_of,
+)
 
 # Steps that are not linear, but make each of their outputs from a single feature.
 ONE_FEATURE_AT_A_TIME = (
@@ -83,17 +91,19 @@ def read_equation(model: Model, rows: pd.DataFrame, target: Hashable | None) -> 
         numbers = np.asarray(design, dtype=float)
         spread = numbers.std(axis=0)
     slope, shift = np.array([(term.slope, term.shift) for term in terms]).T
-    output = Output(_scale(last, design, numbers @ weights + intercept, target), target)
+    # Rounding grows with the size of the parts, even where they cancel, and most in float32.
+    rounding = 1e-6 * (abs(numbers) @ np.abs(weights) + abs(intercept)).max()
+    output = Output(_scale(last, design, numbers @ weights + intercept, rounding, target), target)
     return Equation(output, terms, weights * slope, weights * spread, intercept + weights @ shift)
 
 
-def is_additive(model: Model, rows: pd.DataFrame, output: Output) -> bool:
-    """Say whether the output is known to be a sum with one part for each feature."""
+def additive_output(model: Model, rows: pd.DataFrame, target: Hashable | None) -> Output | None:
+    """Return the output that is known to be a sum with one part for each feature, if any."""
     try:
-        equation = read_equation(model, rows, output.target)
+        equation = read_equation(model, rows, target)
     except NotLinearError:
-        return False
-    return equation.output == output and all(term.additive for term in equation.terms)
+        return None
+    return equation.output if all(term.additive for term in equation.terms) else None
 
 
 def _weights(last: Any, target: Hashable | None) -> tuple[np.ndarray, float]:
@@ -112,19 +122,26 @@ def _weights(last: Any, target: Hashable | None) -> tuple[np.ndarray, float]:
     return weights[classes.index(target)], float(intercepts[classes.index(target)])
 
 
-def _scale(last: Any, design: Any, total: np.ndarray, target: Hashable | None) -> str:
+def _scale(
+    last: Any, design: Any, total: np.ndarray, rounding: float, target: Hashable | None
+) -> str:
     """Find what the weighted sum stands for, by comparing it with the model's predictions."""
-    classes = classes_of(last)
-    if classes:
-        if len(classes) > 2 or not hasattr(last, "predict_proba"):
-            return "score"
-        probability = last.predict_proba(design)[:, classes.index(target)]
-        return "logit" if np.allclose(expit(total), probability, atol=1e-5) else "score"
-    prediction = np.ravel(last.predict(design))
-    if np.allclose(total, prediction, atol=1e-5 * np.abs(prediction).max()):
-        return "prediction"
-    if (prediction > 0).all() and np.allclose(total, np.log(prediction), atol=1e-5):
-        return "log"
+    if classes := classes_of(last):
+        position = classes.index(target)
+        if len(classes) == 2 and hasattr(last, "predict_proba"):
+            probability = last.predict_proba(design)[:, position]
+            if np.allclose(expit(total), probability, atol=1e-6 + rounding):
+                return "logit"
+        if hasattr(last, "decision_function"):
+            score = class_score(last.decision_function(design), position)
+            if np.allclose(total, score, atol=rounding):
+                return "score"
+    else:
+        prediction = np.ravel(last.predict(design))
+        if np.allclose(total, prediction, atol=rounding):
+            return "prediction"
+        if (prediction > 0).all() and np.allclose(total, np.log(prediction), atol=1e-6 + rounding):
+            return "log"
     raise NotLinearError(
         f"The coefficients of {type(last).__name__} do not rebuild its predictions. "
         "Use partial_dependence or shapley_values, which need only the predictions."
@@ -146,6 +163,11 @@ def _follow(step: Any, terms: list[Term], width: int | None = None) -> list[Term
             for term, slope, shift in zip(terms, slopes, shifts, strict=True)
         ]
 
+    if isinstance(step, preprocessing.PolynomialFeatures):
+        return [_product(terms, powers) for powers in step.powers_]
+    if isinstance(step, preprocessing.FunctionTransformer) and isinstance(step.func, np.ufunc):
+        return [_bend(term, step.func.__name__) for term in terms]
+
     entering = list(getattr(step, "feature_names_in_", [str(term.name) for term in terms]))
     if hasattr(step, "get_feature_names_out"):
         names = list(step.get_feature_names_out(entering))
@@ -155,9 +177,34 @@ def _follow(step: Any, terms: list[Term], width: int | None = None) -> list[Term
     mixes = not keeps_apart or any(term.mixes_features for term in terms)
     additive = not mixes or (isinstance(step, LINEAR_MAPS) and all(t.additive for t in terms))
     # Filling in the gaps leaves a feature in its own units.
-    kept = dict(zip(entering, terms, strict=True)) if isinstance(step, SimpleImputer) else {}
+    kept = dict(zip(entering, terms, strict=True))
     made = Term(None, transformed=True, mixes_features=mixes, additive=additive)
+    if not isinstance(step, SimpleImputer):
+        # Any other step changes the units, so its output must not go by the feature's own name.
+        label = type(step).__name__.lower()
+        kept = {name: replace(made, name=f"{label}({term.name})") for name, term in kept.items()}
     return [kept.get(name, replace(made, name=name)) for name in names]
+
+
+def _bend(term: Term, function: str) -> Term:
+    """Return the term that a function of one number, such as a logarithm, makes of a term."""
+    mixes = term.mixes_features
+    name = f"{function}({_as_it_enters(term)})"
+    return Term(name, transformed=True, mixes_features=mixes, additive=not mixes)
+
+
+def _product(terms: list[Term], powers: np.ndarray) -> Term:
+    """Return one term of a polynomial. A first power alone is still the feature, in raw units."""
+    factors = [(term, power) for term, power in zip(terms, powers, strict=True) if power]
+    if powers.sum() == 1:
+        return factors[0][0]
+    name = " ".join(_as_it_enters(term) + (f"^{k}" if k > 1 else "") for term, k in factors)
+    mixes = len(factors) > 1 or any(term.mixes_features for term, _ in factors)
+    return Term(name or "1", transformed=True, mixes_features=mixes, additive=not mixes)
+
+
+def _as_it_enters(term: Term) -> str:
+    return str(term.name) if (term.slope, term.shift) == (1, 0) else f"scaled({term.name})"
 
 
 def _follow_branches(step: ColumnTransformer, terms: list[Term]) -> list[Term]:

@@ -1,17 +1,18 @@
 """Turn any model into a function from a frame to one number a row, on a known scale."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from helpers.core.rows import Rows, as_frame, require_columns
 
 Model = Any  # A fitted estimator or pipeline, or a function from a frame to numbers.
 Predict = Callable[[pd.DataFrame], np.ndarray]
-Scale = Literal["probability", "logit"]
+Scale = Literal["probability", "logit", "score"]
 
 UNITS = {
     "probability": "probability",
@@ -37,13 +38,33 @@ class Output:
         return self.unit if self.target is None else f"{self.unit} of class {self.target}"
 
 
+@dataclass(frozen=True)
+class Answer:
+    """A ``Predict`` that keeps the model apart from what we ask of it.
+
+    The same question can then be put to the later steps of a pipeline alone.
+    """
+
+    model: Model
+    ask: Callable[[Model, Any], np.ndarray]
+
+    def __call__(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.ask(self.model, model_input(self.model, rows))
+
+
 def is_function(model: Model) -> bool:
     return not hasattr(model, "predict")
 
 
 def classes_of(model: Model) -> list[Hashable]:
     """Return a classifier's labels, and an empty list for any other model."""
-    return np.asarray(getattr(model, "classes_", [])).tolist()
+    classes = getattr(model, "classes_", [])
+    if len(classes) and np.ndim(classes[0]) > 0:
+        raise ValueError(
+            "The model predicts several targets at once. Pass a function that returns one of "
+            "them, such as lambda rows: model.predict_proba(rows)[0][:, 1]."
+        )
+    return np.asarray(classes).tolist()
 
 
 def read_rows(model: Model, X: Rows, name: str = "X") -> pd.DataFrame:
@@ -57,21 +78,38 @@ def read_rows(model: Model, X: Rows, name: str = "X") -> pd.DataFrame:
             f"The model is a {type(model).__name__}, which cannot predict. Pass a fitted "
             "estimator, or a function from a frame to numbers, as the first argument."
         )
-    fitted_names = getattr(model, "feature_names_in_", None)
-    rows = as_frame(X, name, fitted_names)
-    if fitted_names is not None:
-        require_columns(rows, fitted_names, name)
+    names, width = _fitted_columns(model)
+    rows = as_frame(X, name, names)
+    if names is not None and isinstance(X, pd.DataFrame | pd.Series | Mapping):
+        require_columns(rows, names, name)
+    elif width not in {None, rows.shape[1]}:
+        raise ValueError(
+            f"{name} has {rows.shape[1]} features, but the model was fitted on {width}. "
+            "Pass the same features, in the same order, and leave the target out."
+        )
     return rows
 
 
 def model_input(model: Model, rows: pd.DataFrame) -> pd.DataFrame | np.ndarray:
     """Hand the rows over as the model met them in fitting: named and in order, or as an array."""
-    if hasattr(model, "feature_names_in_"):
-        names = list(model.feature_names_in_)
+    names, width = _fitted_columns(model)
+    if names is not None:
         return rows if names == list(rows.columns) else rows[names]
-    if hasattr(model, "n_features_in_") and isinstance(rows.columns[0], str):
-        return rows.to_numpy()
-    return rows
+    if width is None:
+        return rows
+    if all(map(is_numeric_dtype, rows.dtypes)):
+        numbers = rows.to_numpy()  # Flags or nullable numbers can make this an array of objects.
+        return rows.to_numpy(dtype=float, na_value=np.nan) if numbers.dtype == object else numbers
+    return rows.to_numpy() if isinstance(rows.columns[0], str) else rows
+
+
+def _fitted_columns(model: Model) -> tuple[list[str] | None, int | None]:
+    """Return the names and the number of the features met in fitting, where they are known."""
+    owner = getattr(model, "__self__", model)  # A method, such as model.predict, has an owner.
+    if not hasattr(owner, "n_features_in_"):  # A pipeline may begin with "passthrough".
+        owner = next(iter(steps_of(owner)), None)
+    names = getattr(owner, "feature_names_in_", None)
+    return None if names is None else list(names), getattr(owner, "n_features_in_", None)
 
 
 def choose_class(model: Model, target: Hashable | None) -> Hashable | None:
@@ -105,28 +143,59 @@ def predictor(
     """Return the function to explain, and a description of the numbers that it gives.
 
     A plain function is taken as it is, unless ``scale`` is given: then it must return
-    probabilities, and ``"logit"`` turns them into log odds.
+    probabilities, and ``"logit"`` turns them into log odds. ``"score"`` is a classifier's
+    decision score, which is the default for one that gives no probabilities.
     """
-    if scale not in {None, "probability", "logit"}:
-        raise ValueError(f"scale is {scale!r}. Choose 'probability' or 'logit'.")
+    if scale not in {None, "probability", "logit", "score"}:
+        raise ValueError(
+            f"scale is {scale!r}. Choose 'probability' or 'logit', or 'score' for a decision score."
+        )
     target = choose_class(model, target)
     if target is None:
-        if scale and not is_function(model):
-            raise ValueError(f"scale={scale!r} is for classifiers. Leave it out for a regressor.")
+        if scale == "score" or (scale and not is_function(model)):
+            raise ValueError(f"scale={scale!r} is for classifiers. Leave it out for this model.")
         output = Output(scale or "prediction")
     else:
-        if not hasattr(model, "predict_proba"):
-            raise ValueError(
-                "The classifier gives no probabilities. Pass model.decision_function in place of "
-                "the model to explain its score, or wrap it in CalibratedClassifierCV."
-            )
-        output = Output(scale or "probability", target)
-    return lambda rows: as_numbers(_predict(model, output, rows), len(rows)), output
+        output = Output(_classifier_scale(model, scale), target)
+
+    def ask(estimator: Model, data: Any) -> np.ndarray:
+        return as_numbers(_predict(estimator, output, data), len(data))
+
+    return Answer(model, ask), output
+
+
+def _classifier_scale(model: Model, scale: Scale | None) -> str:
+    has_probabilities = hasattr(model, "predict_proba")
+    if scale in {"probability", "logit"} and not has_probabilities:
+        raise ValueError(
+            "The classifier gives no probabilities. Use its decision_function (scale='score', or "
+            "scoring='roc_auc'), or wrap it in CalibratedClassifierCV."
+        )
+    if scale != "score" and has_probabilities:
+        return scale or "probability"
+    if not hasattr(model, "decision_function"):
+        raise ValueError(
+            "The classifier has no decision_function. Use scale='probability' if it gives "
+            "probabilities, or pass a function such as lambda rows: model.predict(rows) == label."
+        )
+    by_pairs = getattr(steps_of(model)[-1], "decision_function_shape", None) == "ovo"
+    if by_pairs and len(classes_of(model)) > 2:
+        raise ValueError(
+            "The classifier scores pairs of classes, not single ones. "
+            "Call set_params(decision_function_shape='ovr') on it first."
+        )
+    return "score"
 
 
 def as_numbers(predictions: Any, n_rows: int) -> np.ndarray:
     """Return one finite float a row, or say what the model returned instead."""
-    numbers = np.asarray(predictions, dtype=float)
+    try:
+        numbers = np.asarray(predictions, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"The model returned something other than numbers ({error}). Pass the classifier "
+            "itself, or a function that returns one number for each row."
+        ) from None
     if numbers.shape not in {(n_rows,), (n_rows, 1)}:
         raise ValueError(
             f"The model returned shape {numbers.shape} for {n_rows} rows. "
@@ -140,13 +209,12 @@ def as_numbers(predictions: Any, n_rows: int) -> np.ndarray:
     return numbers.ravel()
 
 
-def _predict(model: Model, output: Output, rows: pd.DataFrame) -> Any:
-    data = model_input(model, rows)
+def _predict(model: Model, output: Output, data: Any) -> Any:
     if output.target is None:
         numbers = model(data) if is_function(model) else model.predict(data)
         if output.scale == "prediction":
             return numbers
-        probability = as_numbers(numbers, len(rows))
+        probability = as_numbers(numbers, len(data))
         if ((probability < 0) | (probability > 1)).any():
             raise ValueError(
                 f"With scale={output.scale!r} the function must return probabilities, but it gave "
@@ -157,12 +225,17 @@ def _predict(model: Model, output: Output, rows: pd.DataFrame) -> Any:
     position = classes_of(model).index(output.target)
     if output.scale == "probability":
         return model.predict_proba(data)[:, position]
-    if _is_binary_logistic(model):
-        # Its own log odds stay exact where a probability would round to 1.
-        return model.decision_function(data) * (1 if position else -1)
+    # A logistic model's own log odds stay exact where a probability would round to 1.
+    if output.scale == "score" or _is_binary_logistic(model):
+        return class_score(model.decision_function(data), position)
     probabilities = model.predict_proba(data)
     others = np.delete(probabilities, position, axis=1).sum(axis=1)
     return _log_odds(probabilities[:, position], others)
+
+
+def class_score(scores: np.ndarray, position: int) -> np.ndarray:
+    """Return one class's decision scores. Two classes share a column, which favours the second."""
+    return scores[:, position] if scores.ndim == 2 else scores * (1 if position else -1)
 
 
 def _is_binary_logistic(model: Model) -> bool:

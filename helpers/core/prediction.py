@@ -2,35 +2,55 @@
 
 A call to a model has a fixed cost, so small copies are stacked and predicted together. A huge
 stack is slow again and fills the memory, so no call gets more than ``BATCH_ROWS`` rows.
+
+Within a batch, the copies of a row sit next to each other. They take nearly the same path through
+a tree, which the processor soon learns to guess, so forests and boosted trees run much faster.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import product
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from helpers.core.models import Predict
+from helpers.core.models import Answer, Predict, steps_of
+from helpers.core.progress import progress
+from helpers.core.rows import Changes
+from helpers.core.rows import altered as altered
+from helpers.core.rows import pick as pick
 
 BATCH_ROWS = 30_000
+BATCH_CELLS = 3_000_000  # Rows times columns: a wide frame gets shorter batches.
+PREDICTIONS_HELD = 2_000_000
+NEIGHBOURS = 256  # More copies than this side by side gain nothing.
+FEWEST_ROWS_FOR_SHORTCUT, FEWEST_COPIES_FOR_SHORTCUT = 2_000, 8
 
 # Given the copy number and the row position of each line in a batch, the new columns.
-Alter = Callable[[np.ndarray, np.ndarray], Mapping[Hashable, Any]]
+Alter = Callable[[np.ndarray, np.ndarray], Changes]
 
 
 def predict_blocks(
     predict: Predict, rows: pd.DataFrame, n_copies: int, alter: Alter
 ) -> Iterator[np.ndarray]:
     """Yield the predictions a few whole copies at a time, in blocks of shape (copies, n)."""
-    n = len(rows)
-    copies_per_block = max(1, BATCH_ROWS // n)
-    for first in range(0, n_copies, copies_per_block):
-        end = min(first + copies_per_block, n_copies) * n
-        batches = []
-        for start in range(first * n, end, BATCH_ROWS):
-            copy, row = np.divmod(np.arange(start, min(start + BATCH_ROWS, end)), n)
-            batches.append(predict(altered(rows, row, alter(copy, row))))
-        yield np.concatenate(batches).reshape(-1, n)
+    n, p = rows.shape
+    lines = max(1, min(BATCH_ROWS, BATCH_CELLS // p))
+    deepest = max(1, lines // n, min(NEIGHBOURS, lines, PREDICTIONS_HELD // n))
+    depth = ceil(n_copies / ceil(n_copies / deepest))  # Copies in a batch, shared out evenly.
+    width = lines // depth  # Rows in a batch.
+    corners = list(product(range(0, n_copies, depth), range(0, n, width)))
+    predict_batch = _batch_predictor(predict, rows, n_copies, alter)
+    held = []
+    for first_copy, first_row in progress(corners, "Predicting batches"):
+        copies = np.arange(first_copy, min(first_copy + depth, n_copies))
+        positions = np.arange(first_row, min(first_row + width, n))
+        copy, row = np.tile(copies, len(positions)), np.repeat(positions, len(copies))
+        held.append(predict_batch(row, alter(copy, row)).reshape(len(positions), -1))
+        if first_row + width >= n:
+            whole, held = np.concatenate(held).T, []
+            step = max(1, lines // n)
+            yield from (whole[k : k + step].copy() for k in range(0, len(whole), step))
 
 
 def predict_copies(predict: Predict, rows: pd.DataFrame, n_copies: int, alter: Alter) -> np.ndarray:
@@ -43,12 +63,22 @@ def predict_rows(predict: Predict, rows: pd.DataFrame) -> np.ndarray:
     return predict_copies(predict, rows, 1, lambda copy, row: {})[0]
 
 
-def altered(rows: pd.DataFrame, row: np.ndarray, changes: Mapping[Hashable, Any]) -> pd.DataFrame:
-    """Return a new frame of the rows at the given positions, with some columns replaced."""
-    columns = {name: changes[name] if name in changes else pick(rows[name], row) for name in rows}
-    return pd.DataFrame(columns, copy=False)
+def _batch_predictor(
+    predict: Predict, rows: pd.DataFrame, n_copies: int, alter: Alter
+) -> Callable[[np.ndarray, Changes], np.ndarray]:
+    """Return a function that predicts one batch, preprocessing only once where that pays."""
+    shortcut = None
+    large = len(rows) >= FEWEST_ROWS_FOR_SHORTCUT and n_copies >= FEWEST_COPIES_FOR_SHORTCUT
+    if large and isinstance(predict, Answer) and len(steps_of(predict.model)) > 1:
+        from helpers.core.preprocessing import find_shortcut
 
+        copies = np.arange(min(n_copies, BATCH_ROWS))
+        sample = alter(copies, np.zeros_like(copies))
+        if 2 * len(sample) <= rows.shape[1]:
+            shortcut = find_shortcut(predict, rows, sample)
 
-def pick(column: pd.Series, positions: np.ndarray) -> pd.Series:
-    """Return the column's values at the positions, in its own dtype, with a fresh index."""
-    return pd.Series(column.array.take(positions), dtype=column.dtype, copy=False)
+    def predict_batch(row: np.ndarray, changes: Changes) -> np.ndarray:
+        found = shortcut(row, changes) if shortcut else None
+        return predict(altered(rows, row, changes)) if found is None else found
+
+    return predict_batch

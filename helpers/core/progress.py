@@ -16,11 +16,12 @@ _line_in_use = Lock()
 
 def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:
     """Yield the items, and say how far ``what`` has got. Only the outermost loop speaks."""
-    if not _someone_is_watching() or not _line_in_use.acquire(blocking=False):
-        yield from items
-        return
     if total is None and isinstance(items, Sized):
         total = len(items)
+    # A single step has no progress to show, so it leaves the line to the loops inside it.
+    if total == 1 or not _someone_is_watching() or not _line_in_use.acquire(blocking=False):
+        yield from items
+        return
     started, width = monotonic(), 0
     due = started + QUIET_SECONDS
     try:

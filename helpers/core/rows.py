@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | ArrayLike
 Seed = int | np.random.Generator | None
+Changes = Mapping[Hashable, Any]  # New columns, by name.
 
 
 def as_frame(X: Rows, name: str = "X", columns: ArrayLike | None = None) -> pd.DataFrame:
@@ -21,6 +22,8 @@ def as_frame(X: Rows, name: str = "X", columns: ArrayLike | None = None) -> pd.D
         frame = pd.DataFrame([dict(X)], index=[0 if label is None else label])
         if not all(pd.api.types.is_scalar(value) for value in frame.iloc[0]):
             raise ValueError(f"A dict is read as one row. For several, pass pd.DataFrame({name}).")
+    elif hasattr(X, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray(), or some of its rows.")
     elif np.ndim(X) == 2:
         frame = pd.DataFrame(X).infer_objects()
         if columns is not None and np.size(columns) == frame.shape[1]:
@@ -86,6 +89,24 @@ def like_column(values: ArrayLike, column: pd.Series) -> pd.Series:
     present = given.notna()
     same_gaps = converted.notna().equals(present)
     return converted if same_gaps and (converted[present] == given[present]).all() else given
+
+
+def altered(rows: pd.DataFrame, row: np.ndarray, changes: Changes) -> pd.DataFrame:
+    """Return a new frame of the rows at the given positions, with some columns replaced."""
+    dtypes = {*rows.dtypes, *(values.dtype for values in changes.values())}
+    if dtypes == {np.dtype(float)}:
+        # One array behind the frame saves the model from gluing the columns together again.
+        numbers = np.empty((rows.shape[1], len(row)))
+        for line, (name, column) in zip(numbers, rows.items(), strict=True):
+            line[:] = np.asarray(changes[name]) if name in changes else column.to_numpy()[row]
+        return pd.DataFrame(numbers.T, columns=rows.columns, copy=False)
+    columns = {name: changes[name] if name in changes else pick(rows[name], row) for name in rows}
+    return pd.DataFrame(columns, copy=False)
+
+
+def pick(column: pd.Series, positions: np.ndarray) -> pd.Series:
+    """Return the column's values at the positions, in its own dtype, with a fresh index."""
+    return pd.Series(column.array[positions], dtype=column.dtype, copy=False)
 
 
 def stack(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

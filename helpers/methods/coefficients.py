@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from helpers.core.linear import Equation, read_equation
 from helpers.core.models import Model, model_input, read_rows
+from helpers.core.progress import progress
 from helpers.core.results import OutputResult
 from helpers.core.rows import Rows, Seed, as_targets, require_count, resample
 
@@ -103,7 +104,7 @@ def coefficients(
 
     draws = []
     rng = np.random.default_rng(random_state)
-    for _ in range(n_bootstrap):
+    for _ in progress(range(n_bootstrap), "Bootstrap refits"):
         if targets is None:
             raise ValueError("A bootstrap refits the model, which needs the targets. Pass y too.")
         chosen = resample(targets, rng, keep_classes=equation.output.target is not None)

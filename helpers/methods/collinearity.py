@@ -71,6 +71,8 @@ def collinearity(X: Rows) -> Collinearity:
     rows = as_frame(X)
     numbers = _as_varying_numbers(rows)
     n, p = numbers.shape
+    # A power of two changes no digit, and keeps the squares of huge or tiny values in range.
+    numbers = np.ldexp(numbers, -np.frexp(np.abs(numbers).max(axis=0))[1])
     standardized = (numbers - numbers.mean(axis=0)) / numbers.std(axis=0)
 
     # Singular values keep small eigenvalues accurate, which forming the matrix first would not.

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from helpers.core.models import Model, Output, Predict, classes_of, predictor, read_rows, steps_of
+from helpers.core.models import (
+    Model,
+    Output,
+    Predict,
+    Scale,
+    classes_of,
+    predictor,
+    read_rows,
+    steps_of,
+)
 from helpers.core.prediction import pick, predict_copies, predict_rows
 from helpers.core.results import OutputResult
 from helpers.core.rows import Rows, as_frame, require_columns, stack
@@ -60,19 +69,34 @@ class Contributions(OutputResult):
 
         return plot_waterfall(self, ax, row)
 
+    def plot_summary(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw every row's contribution as a point, with a line of points for each feature."""
+        from helpers.plots.shapley import plot_summary
+
+        return plot_summary(self, ax)
+
+    def plot_dependence(
+        self, feature: Hashable, color_by: Hashable | None = None, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw a feature's contributions against its values, coloured by another feature."""
+        from helpers.plots.shapley import plot_dependence
+
+        return plot_dependence(self, feature, color_by, ax)
+
 
 def local_contributions(
     model: Model, X: Rows, *, reference: Rows, target: Hashable | None = None
 ) -> Contributions:
     """Split each prediction of a linear model into a base and a part for each feature.
 
-    With r the reference, and in log odds for a classifier::
+    With r the reference, and in log odds for a two-class logistic regression::
 
         base  = f(r)
         phi_j = beta_j * (x_j - r_j)
 
     ``reference`` is one row (a Series or a dict), or a frame whose mean is used. Behind an
     encoder, the mean is that of the encoded columns, and their parts go to the original feature.
+    For any other linear classifier, or with more classes, f is the decision score of ``target``.
 
     >>> demo = helpers.load_demo()
     >>> result = helpers.local_contributions(demo.model, demo.X_test, reference=demo.X_train)
@@ -80,13 +104,16 @@ def local_contributions(
     (-0.91, (100, 2))
     """
     rows, references = read_with_background(model, X, reference, "reference")
-    predict, output = predictor(model, target, "logit" if classes_of(model) else None)
-    if not has_closed_form(model, rows, output):
+    output = closed_form_output(model, rows, target)
+    if output is None or output.scale == "log":
         raise ValueError(
-            f"The model's {output.unit} cannot be read as a sum with one part for each feature. "
-            "local_contributions needs a linear regression or a two-class logistic regression; "
+            "The model's prediction cannot be read as a sum with one part for each feature. "
+            "local_contributions needs a linear regression or a linear classifier; "
             "use shapley_values for any other model."
         )
+    # A linear classifier's weighted sum is its decision score, whether or not that is log odds.
+    scale: Scale = "score" if hasattr(model, "decision_function") else "logit"
+    predict, _ = predictor(model, target, scale if classes_of(model) else None)
     return additive_contributions(predict, output, rows, references)
 
 
@@ -95,18 +122,19 @@ def read_with_background(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the rows to explain and the rows to compare them with, in the same columns."""
     rows = read_rows(model, X)
-    others = as_frame(background, name, rows.columns)
+    # An array is in the model's order of columns, which need not be that of X.
+    others = as_frame(background, name, getattr(model, "feature_names_in_", rows.columns))
     require_columns(others, rows.columns, name)
     return rows, others[list(rows.columns)]
 
 
-def has_closed_form(model: Model, rows: pd.DataFrame, output: Output) -> bool:
-    """Say whether the output is known to be a sum with one part for each feature."""
+def closed_form_output(model: Model, rows: pd.DataFrame, target: Hashable | None) -> Output | None:
+    """Return the output that is known to be a sum with one part for each feature, if any."""
     if not hasattr(steps_of(model)[-1], "coef_"):
-        return False
-    from helpers.core.linear import is_additive  # It loads scikit-learn, which is slow.
+        return None
+    from helpers.core.linear import additive_output  # It loads scikit-learn, which is slow.
 
-    return is_additive(model, rows, output)
+    return additive_output(model, rows, target)
 
 
 def additive_contributions(

@@ -7,6 +7,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 
+from helpers.core.progress import progress
 from helpers.core.rows import require_count
 
 MAX_PLAYERS = 20
@@ -53,7 +54,8 @@ def shapley_game(players: Iterable[Hashable], value: Callable[[frozenset], float
             f"Merge players until there are at most {MAX_PLAYERS}."
         )
     coalitions = all_coalitions(len(names))
-    values = np.array([value(frozenset(compress(names, inside))) for inside in coalitions], float)
+    visited = progress(coalitions, "Coalitions")
+    values = np.array([value(frozenset(compress(names, inside))) for inside in visited], float)
     if values.ndim != 1 or not np.isfinite(values).all():
         raise ValueError("value must return one finite number for every coalition, even the empty.")
     index = pd.Index(names, tupleize_cols=False)

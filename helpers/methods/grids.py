@@ -22,8 +22,9 @@ def grid_for(column: pd.Series, grid: int | ArrayLike | None) -> pd.Series:
         return levels.sort_values(key=key)
 
     present = present_values(column)
-    if present.nunique() <= size:
-        return present.drop_duplicates()
+    is_new = np.append(True, np.asarray(present.array[1:] != present.array[:-1], dtype=bool))
+    if is_new.sum() <= size:
+        return present[is_new]
     if is_date:
         return present.quantile(np.linspace(0.05, 0.95, size), interpolation="nearest")
     ends = _inner_range(present.to_numpy(dtype=float))
@@ -55,5 +56,5 @@ def _inner_range(ordered: np.ndarray) -> np.ndarray:
     # Cunnane's plotting positions, which put the grid where scikit-learn puts it.
     positions = (np.arange(len(ordered)) + 0.6) / (len(ordered) + 0.2)
     ends = np.interp([0.05, 0.95], positions, ordered)
-    inside = np.unique(ordered[(ordered >= ends[0]) & (ordered <= ends[1])])
-    return ends if len(inside) > 2 else ordered[[0, -1]]
+    inside = ordered[(ordered >= ends[0]) & (ordered <= ends[1])]
+    return ends if np.count_nonzero(np.diff(inside)) >= 2 else ordered[[0, -1]]

@@ -8,13 +8,14 @@ import pandas as pd
 
 from helpers.core.models import Model, Predict, Scale, predictor
 from helpers.core.prediction import pick, predict_blocks
+from helpers.core.progress import progress
 from helpers.core.rows import Rows, Seed, stack
 from helpers.methods.coalitions import exact_plan, kernel_plan, sampled_plan
 from helpers.methods.contributions import (
     Contributions,
     additive_contributions,
+    closed_form_output,
     collect,
-    has_closed_form,
     read_with_background,
 )
 
@@ -60,7 +61,7 @@ def shapley_values(
     rows, others = read_with_background(model, X, background, "background")
     predict, output = predictor(model, target, scale)
     if method == "auto":
-        if has_closed_form(model, rows, output):
+        if output.scale != "probability" and closed_form_output(model, rows, target) == output:
             return additive_contributions(predict, output, rows, others)
         method = "exact" if rows.shape[1] <= AUTO_EXACT_FEATURES else "sampled"
 
@@ -68,7 +69,7 @@ def shapley_values(
     step = max(1, VALUES_IN_MEMORY // coalitions.size)
     pieces = [
         share(coalition_values(predict, rows.iloc[start : start + step], others, coalitions))
-        for start in range(0, len(rows), step)
+        for start in progress(range(0, len(rows), step), "Shapley values, groups of rows")
     ]
     values, error = (np.concatenate(part) for part in zip(*pieces, strict=True))
     return collect(

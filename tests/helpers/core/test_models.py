@@ -68,7 +68,7 @@ def test_arrays_frames_and_searches_agree(regression):
         (lambda rows: rows.a, X, {"scale": "logit"}, "must return probabilities"),
         (TREE, X, {"scale": "odds"}, "'probability' or 'logit'"),
         (TREE, X, {"target": 1}, "classes are"),
-        (LinearSVC().fit(X, [0, 1, 1]), X, {}, "decision_function"),
+        (LinearSVC().fit(X, [0, 1, 1]), X, {"scale": "logit"}, "no probabilities"),
         (LinearRegression(), X, {}, "not fitted"),
         (helpers.demo_pipeline(), X, {}, "not fitted"),
         (LinearRegression().fit(X, X.a), X, {"scale": "logit"}, "for classifiers"),
