@@ -10,7 +10,7 @@ from course.errors import CourseError
 from course.grading.annotate import annotated_notebook
 from course.grading.judge import Judge
 from course.grading.notebook import released_cells
-from course.grading.repair import repair
+from course.grading.repair import Repaired, repair
 from course.grading.results import NotGraded, Result
 from course.grading.run.runner import run_notebook
 from course.grading.run.session import Launcher
@@ -26,8 +26,9 @@ class Grader:
         """The result, and a notebook that shows it in formgrader."""
         with self._lock:
             judge = self._judge(assignment)
-        repaired = repair(data, released_cells(self._root, assignment))
+        repaired = Repaired()
         try:
+            repaired = repair(data, released_cells(self._root, assignment))
             run = run_notebook(self._launcher, repaired.statements, judge.requests, self._seconds)
             result = judge.result(repaired, run)
         except NotGraded as cause:

@@ -2,14 +2,17 @@
 
 import hmac
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from course.assignment import Assignment
-from course.grading.repair import Repaired, Statement
+from course.grading.repair import Repaired
 from course.grading.results import QuestionResult, Result
 from course.grading.run.runner import Run
+from course.grading.statements import Statement
+from course.grading.written import is_prose
 from course.questions.base import Question, Student
 from course.questions.calculation import Calculation
 from helpers.selfcheck.judging import Verdict
@@ -18,6 +21,7 @@ from helpers.selfcheck.syntax import needed_by, statements_of
 from helpers.selfcheck.values import pack
 
 _MOST_NOTES = 8
+_LACKING = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "PermissionError")
 _COULD_NOT_GO_ON = ("EOFError", "SystemExit")
 # Judging changes process-wide state for a moment: warning filters, and where output goes.
 _ONE_AT_A_TIME = threading.Lock()
@@ -41,8 +45,13 @@ class Judge:
 
     def result(self, repaired: Repaired, run: Run) -> Result:
         left_out = any(error.startswith(_COULD_NOT_GO_ON) for error in run.errors.values())
-        mended = repaired.repairs or run.stopped or run.flooded or left_out
+        mended = repaired.repairs or run.stopped or run.flooded or run.too_early or left_out
         questions = self._unjudged(repaired)
+        # Text elsewhere in the notebook may be the answer, which only a person can tell.
+        loose_text = any(map(is_prose, repaired.other_cells))
+        for question in questions.values():
+            if question.written and not question.answer and not loose_text:
+                question.outcome = "not attempted"
         result = Result("repaired" if mended else "graded", list(questions.values()))
         result.notes = repaired.repairs + _run_notes(run)
         typed = normalised_id(run.replies["STUDENT_ID"].get("outputs", [""])[0])[:100]
@@ -64,9 +73,7 @@ class Judge:
             result.notes.append(
                 "STUDENT_ID was empty, so the numbers that the notebook showed count."
             )
-        for question in result.questions:
-            if question.outcome == "stopped":
-                result.flags.append(f"{question.name} was stopped at a limit, and earned nothing.")
+        result.flags += _lost_to_the_setting(result, run)
         return result
 
     def _verdict(
@@ -88,7 +95,6 @@ class Judge:
         return verdict
 
     def _unjudged(self, repaired: Repaired) -> dict[str, QuestionResult]:
-        loose_text = any(cell.kind != "code" for cell in repaired.other_cells)
         results = {}
         for name, question in self.assignment.questions.items():
             cell, written = repaired.answers.get(name), name not in self._tests
@@ -96,9 +102,6 @@ class Judge:
             results[name] = QuestionResult(
                 name, question.title, question.points, chapter, written, cell.source if cell else ""
             )
-            # Text elsewhere in the notebook may be the answer, which only a person can tell.
-            if written and cell is None and not loose_text:
-                results[name].outcome = "not attempted"
         return results
 
 
@@ -122,9 +125,24 @@ def _trouble(name: str, reply: dict[str, Any], run: Run) -> tuple[str, str] | No
     return None
 
 
+def _lost_to_the_setting(result: Result, run: Run) -> Iterator[str]:
+    """Points that the limits or a missing library or file may have cost a right answer."""
+    errors = [*run.errors.values(), *(reply.get("error", "") for reply in run.replies.values())]
+    lacking = next((kind for kind in _LACKING for error in errors if error.startswith(kind)), None)
+    for question in result.questions:
+        if question.outcome == "stopped":
+            yield f"{question.name} was stopped at a limit, and earned nothing."
+        elif question.outcome == "crashed" and (lacking or run.stopped):
+            cause = lacking or "a statement that was left out"
+            yield f"{question.name} crashed, perhaps only in grading, after {cause}."
+
+
 def _run_notes(run: Run) -> list[str]:
     notes = [f"{_where(s)} {cause}, and was left out." for s, cause in run.stopped.items()]
     notes += [f"{_where(s)} printed too much; its output was cut." for s in run.flooded]
+    notes += [
+        f"{_where(s)} needed code from further down, which was run first." for s in run.too_early
+    ]
     notes += [
         f"{_where(statement)} raised {_safe(error)}. The rest was still run."
         for statement, error in run.errors.items()

@@ -1,16 +1,19 @@
 """Every limit of grading. docs/grading.md states them for instructors."""
 
+from helpers.selfcheck.time_limit import SECONDS_ALLOWED
+
 MB = 2**20
 
 FILES = 20_000  # in one folder or archive
 FILES_IN_A_STUDENTS_ZIP = 200
+BYTES_IN_A_STUDENTS_ZIP = 256 * MB  # unpacked
 ARCHIVE_BYTES = 8192 * MB  # unpacked
 FILE_BYTES = 64 * MB
 ROSTER_BYTES = 16 * MB
 CELLS = 2_000
 SOURCE_CHARACTERS = 1_000_000
 
-SECONDS = 20.0  # one statement, or all the calls of one answer
+SECONDS = SECONDS_ALLOWED  # one statement, or all the calls of one answer
 SUBMISSION_FACTOR = 20  # a whole submission may take this many times as long
 MEMORY_BYTES = 2048 * MB
 PRINTED_CHARACTERS = 1_000_000

@@ -6,37 +6,17 @@ Answers are found by their names, so no mark depends on cell metadata or on the 
 import ast
 import codecs
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from course.grading.notebook import Cell, read_cells, text_of
+from course.grading.statements import Statement, split
+from course.grading.written import written_answers
 from helpers.selfcheck.session import NUMBERS_HEADING
-from helpers.selfcheck.syntax import names_bound, names_read, parse
+from helpers.selfcheck.syntax import parse
 
-_OTHER_PROGRAMS = re.compile(
-    r"(?m)^([ \t]*)(?:!(?!=)|%?(?:pip3?|conda|mamba|micromamba|uv) +(?:install|add|pip)\b).*$"
-)
-_IDLE_MAGICS = re.compile(
-    r"(?m)^([ \t]*)(?:%%|%(?:matplotlib|timeit|config|load_ext|autoreload)\b).*$"
-)
-_WORD_PROCESSOR = str.maketrans("\u201c\u201d\u2018\u2019\u2212\u00a0", "\"\"''- ", "\u200b\ufeff")
-
-
-@dataclass(frozen=True, eq=False)
-class Statement:
-    """The unit that is run, and left out if it hangs or dies."""
-
-    cell: int  # 0 for a restored one
-    source: str
-    tree: list[ast.stmt]  # empty if it is not valid Python
-
-    @property
-    def binds(self) -> set[str]:
-        if not self.tree:
-            return {a or b for a, b in re.findall(r"(?m)^(?:def +(\w+)|(\w+) *=)", self.source)}
-        return {name for node in self.tree for name in names_bound(node)}
+_MOST_SHOWN_IDS = 3
 
 
 @dataclass
@@ -50,37 +30,29 @@ class Repaired:
 
 def repair(data: bytes, released: list[Cell]) -> Repaired:
     cells = read_cells(data)
-    result = Repaired(shown_ids=_shown_ids(cells))
+    repairs = list(_structural_damage(cells, released))
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        result.repairs.append("The file began with a byte-order mark, which was skipped.")
-    result.repairs += _structural_damage(cells, released)
+        repairs.insert(0, "The file began with a byte-order mark, which was skipped.")
 
     original = {cell.source.strip(): cell for cell in released}
-    names = [c.id.removeprefix("answer-") for c in released if _is_answer(c) and c.kind == "code"]
+    blanks = [cell for cell in released if cell.id.startswith("answer-") and cell.kind == "code"]
+    names = {cell.id.removeprefix("answer-") for cell in blanks}
     own = [cell for cell in cells if cell.source.strip() and cell.source.strip() not in original]
-    written = _written_answers(cells, own, released)
+    written = written_answers(cells, own, released)
+
+    statements = [s for cell in cells if cell.kind == "code" for s in split(cell, repairs)]
+    statements += _saved_as_text(own, statements, names | {"STUDENT_ID"}, repairs)
     prose = {cell.number for cell in written.values()}
-    code = [cell for cell in cells if cell.kind == "code" and cell.number not in prose]
-    code += _answers_saved_as_text(own, names, result.repairs)
+    prose -= {statement.cell for statement in statements if statement.binds & names}
+    statements = sorted((s for s in statements if s.cell not in prose), key=lambda s: s.cell)
+    statements = _without_overwrites(statements, names, repairs)
+    statements = _with_id_first(statements, repairs)
 
-    split = {cell.number: _split(cell, result.repairs) for cell in code}
-    statements = [statement for number in sorted(split) for statement in split[number]]
-    statements = _without_stubs(statements, names, result.repairs)
-    result.statements = _restored(cells, released, result.repairs)
-    result.statements += _without_idle_plots(statements, cells, original)
-
-    for statement in statements:
-        for name in statement.binds.intersection(names):
-            result.answers[name] = cells[statement.cell - 1]
-    result.answers |= written
-    used = {cell.number for cell in result.answers.values()}
-    result.other_cells = [cell for cell in own if cell.number not in used]
-    result.repairs = list(dict.fromkeys(result.repairs))
-    return result
-
-
-def _is_answer(cell: Cell) -> bool:
-    return cell.id.startswith("answer-")
+    answers = {name: cells[s.cell - 1] for s in statements for name in s.binds & names} | written
+    used = {cell.number for cell in answers.values()}
+    to_run = _restored(cells, released, repairs) + _without_idle_plots(statements, cells, original)
+    others = [cell for cell in own if cell.number not in used]
+    return Repaired(to_run, answers, others, _shown_ids(cells), list(dict.fromkeys(repairs)))
 
 
 def _structural_damage(cells: list[Cell], released: list[Cell]) -> Iterator[str]:
@@ -92,7 +64,7 @@ def _structural_damage(cells: list[Cell], released: list[Cell]) -> Iterator[str]
     if doubled := [grade_id for grade_id in wanted if counts[grade_id] > 1]:
         yield f"These cells were duplicated, and each copy was run in turn: {', '.join(doubled)}."
     if lost := [grade_id for grade_id in wanted if not counts[grade_id]]:
-        yield f"These cells were deleted or replaced, which costs nothing: {', '.join(lost)}."
+        yield f"These cells were deleted or replaced, so names were relied on: {', '.join(lost)}."
 
 
 def _restored(cells: list[Cell], released: list[Cell], repairs: list[str]) -> list[Statement]:
@@ -106,143 +78,88 @@ def _restored(cells: list[Cell], released: list[Cell], repairs: list[str]) -> li
     return [Statement(0, cell.source, parse(cell.source) or []) for cell in given]
 
 
-def _answers_saved_as_text(own: list[Cell], names: list[str], repairs: list[str]) -> list[Cell]:
-    defined = {name for cell in own if cell.kind == "code" for name in _whole(cell).binds}
-    found = [
-        cell
-        for cell in own
-        if cell.kind != "code"
-        and parse(cell.source)
-        and _whole(cell).binds.intersection(names) - defined
-    ]
-    repairs += [
-        f"Cell {cell.number} held an answer as text, and was run as code." for cell in found
-    ]
-    return found
+def _saved_as_text(
+    own: list[Cell], code: list[Statement], names: set[str], repairs: list[str]
+) -> Iterator[Statement]:
+    """The definitions in each text cell that holds something which the code cells lack."""
+    code = [statement for statement in code if not _is_blank(statement)]
+    lacking = names.union(*(s.reads for s in code)).difference(*(s.binds for s in code))
+    for cell in own:
+        if cell.kind == "code" or not lacking & Statement(cell.number, cell.source, []).binds:
+            continue
+        found = [s for s in split(cell, []) if s.tree and not _is_blank(s)]
+        if any(statement.binds & lacking for statement in found):
+            repairs.append(f"Cell {cell.number} held code as text, and was run as code.")
+            yield from (s for s in found if s.binds or parse(cell.source))
 
 
-def _whole(cell: Cell) -> Statement:
-    return Statement(cell.number, cell.source, parse(cell.source) or [])
-
-
-def _split(cell: Cell, repairs: list[str]) -> list[Statement]:
-    source = cell.source if _is_plain_python(cell.source) else _mended(cell, repairs)
-    tree = parse(source)
-    if tree is None:
-        return [Statement(cell.number, source, [])]
-    groups: list[list[ast.stmt]] = []
-    for node in tree:
-        if groups and node.lineno == groups[-1][-1].end_lineno:  # joined by a semicolon
-            groups[-1].append(node)
-        else:
-            groups.append([node])
-    lines = source.split("\n")
-    ends = [0, *(group[-1].end_lineno for group in groups)]
-    return [
-        Statement(cell.number, "\n".join(lines[start:end]), group)
-        for start, end, group in zip(ends, ends[1:], groups, strict=False)
-    ]
-
-
-def _is_plain_python(source: str) -> bool:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
-
-
-def _mended(cell: Cell, repairs: list[str]) -> str:
-    source, commands = _OTHER_PROGRAMS.subn(r"\1pass", cell.source)
-    if commands:
-        repairs.append(f"An install or shell command in cell {cell.number} was not run.")
-    source = _IDLE_MAGICS.sub(r"\1pass", source)
-    if parse(source) is not None:
-        return source
-    for mended in (source.translate(_WORD_PROCESSOR), source.expandtabs(4), _dedented(source)):
-        if parse(mended) is not None:
-            repairs.append(f"Quotes, spaces or tabs in cell {cell.number} were put right.")
-            return mended
-    return source
-
-
-def _dedented(source: str) -> str:
-    """Jupyter forgives a cell whose lines all start as far in as its first."""
-    indent = re.search(r"(?m)^([ \t]*)\S", source)
-    return re.sub(rf"(?m)^{indent[1]}", "", source) if indent else source
-
-
-def _without_stubs(
-    statements: list[Statement], names: list[str], repairs: list[str]
+def _without_overwrites(
+    statements: list[Statement], names: set[str], repairs: list[str]
 ) -> list[Statement]:
-    """A blank left below an answer, as in a duplicated cell, must not replace that answer."""
+    """Keep an answer from being replaced by a blank further down, or by its own result."""
     kept: list[Statement] = []
     answered: set[str] = set()
     for statement in statements:
-        bound = statement.binds.intersection(names)
-        if not (bound and len(statement.tree) == 1 and _is_blank(statement.tree[0])):
+        bound = statement.binds & names
+        if bound and _is_blank(statement):
+            repairs += [f"A blank below the answer to {n} was ignored." for n in bound & answered]
+        elif (called := _function_called(statement)) in bound & answered:
+            repairs.append(f"Cell {statement.cell} replaced {called} by its result: not run.")
+        else:
             kept.append(statement)
             answered |= bound
-        elif overwritten := bound & answered:
-            repairs.append(f"A blank below the answer to {min(overwritten)} was ignored.")
     return kept
 
 
-def _is_blank(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Assign):
-        return isinstance(node.value, ast.Constant) and node.value.value is ...
-    if not isinstance(node, ast.FunctionDef):
-        return False
-    body = node.body[1:] if ast.get_docstring(node) else node.body
-    return len(body) == 1 and isinstance(body[0], ast.Raise)
+def _with_id_first(statements: list[Statement], repairs: list[str]) -> list[Statement]:
+    """The id that was typed last serves the whole notebook, wherever it stands."""
+    ids = [s for s in statements if s.binds == {"STUDENT_ID"} and _constant(s) is not None]
+    typed = [statement for statement in ids if _constant(statement) not in ("", ...)]
+    if not typed:
+        return statements
+    if len(ids) > 1:
+        repairs.append(f"STUDENT_ID was set more than once; that of cell {typed[-1].cell} counts.")
+    return [typed[-1], *(statement for statement in statements if statement not in ids)]
+
+
+def _assigned(statement: Statement) -> ast.expr | None:
+    match statement.tree:
+        case [ast.Assign(value=value)]:
+            return value
+    return None
+
+
+def _constant(statement: Statement) -> object:
+    value = _assigned(statement)
+    return value.value if isinstance(value, ast.Constant) else None
+
+
+def _function_called(statement: Statement) -> str:
+    match _assigned(statement):
+        case ast.Call(func=ast.Name(id=name)):
+            return name
+    return ""
+
+
+def _is_blank(statement: Statement) -> bool:
+    match statement.tree:
+        case [ast.FunctionDef(body=[ast.Raise()] | [ast.Expr(ast.Constant()), ast.Raise()])]:
+            return True
+    return _constant(statement) is ...
 
 
 def _without_idle_plots(
     statements: list[Statement], cells: list[Cell], original: dict[str, Cell]
 ) -> list[Statement]:
     """Untouched `explore` cells only show things. Run them only if other code uses their names."""
-
-    def explores(statement: Statement) -> bool:
-        twin = original.get(cells[statement.cell - 1].source.strip())
-        return twin is not None and twin.id.startswith("explore-")
-
-    idle = [statement for statement in statements if explores(statement)]
-    rest = [statement for statement in statements if not explores(statement)]
-    read = {name for statement in rest for node in statement.tree for name in names_read(node)}
-    return statements if any(statement.binds & read for statement in idle) else rest
-
-
-def _written_answers(cells: list[Cell], own: list[Cell], released: list[Cell]) -> dict[str, Cell]:
-    """Each written answer: its marked cells, and any text between its prompt and what follows."""
-    sources = {cell.source.strip(): cell.id for cell in released}
-    known = {cell.id for cell in released}
-    is_own = {cell.number for cell in own}
-    stubs = {cell.id: cell.source for cell in released if _is_answer(cell) and cell.kind != "code"}
-    parts: dict[str, list[Cell]] = {}
-    open_answer = None
-    for cell in cells:
-        marks = (cell.grade_id, cell.id, sources.get(cell.source.strip()))
-        role = next((mark for mark in marks if mark in known), None)
-        if role and not (role in stubs and cell.number not in is_own):
-            open_answer = role.replace("prompt-", "answer-")
-        if open_answer not in stubs or cell.number not in is_own:
-            continue
-        if cell.kind != "code" or parse(cell.source) is None:
-            parts.setdefault(open_answer, []).append(cell)
-    answers = {}
-    for cell_id, found in parts.items():
-        prompt = next(c.source for c in released if c.id == cell_id.replace("answer-", "prompt-"))
-        texts = [c.source.replace(stubs[cell_id], "").replace(prompt, "").strip() for c in found]
-        if text := "\n\n".join(dict.fromkeys(filter(None, texts))):
-            answers[cell_id.removeprefix("answer-")] = Cell(
-                "markdown", text, number=found[-1].number
-            )
-    return answers
+    twins = {cell.number: original.get(cell.source.strip()) for cell in cells}
+    idle = {number for number, twin in twins.items() if twin and twin.id.startswith("explore-")}
+    rest = [statement for statement in statements if statement.cell not in idle]
+    read = {name for statement in rest for name in statement.reads}
+    return statements if any(s.binds & read for s in statements if s.cell in idle) else rest
 
 
 def _shown_ids(cells: list[Cell]) -> list[str]:
     printed = "\n".join(text_of(output.get("text")) for cell in cells for output in cell.outputs)
-    shown = re.findall(rf"(?m)^{NUMBERS_HEADING} ['\"](.{{0,100}})['\"]$", printed)
-    return list(dict.fromkeys(shown))[:3]
+    shown = re.findall(rf"(?m)^{NUMBERS_HEADING} ['\"](.{{0,100}})['\"]\r?$", printed)
+    return list(dict.fromkeys(shown))[:_MOST_SHOWN_IDS]

@@ -1,6 +1,18 @@
 """The self-check under each answer, and the asking and judging that it shares with the grader."""
 
-from helpers.selfcheck.judging import Fault, Trial
-from helpers.selfcheck.session import SelfCheck
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from helpers.selfcheck.judging import Fault, Trial
+    from helpers.selfcheck.session import SelfCheck
 
 __all__ = ["Fault", "SelfCheck", "Trial"]
+_HOMES = {"Fault": "judging", "SelfCheck": "session", "Trial": "judging"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that reading the time limit does not load pandas."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -9,9 +9,6 @@ from typing import Any
 
 from helpers.selfcheck.values import plain
 
-# How long the grader waits for one cell, or for all the calls of one answer.
-SECONDS_ALLOWED = 20.0
-
 
 def call_directly(answer: Callable[..., Any], **inputs: Any) -> Any:
     """The default probe. It passes inputs by position, so parameters may be renamed."""

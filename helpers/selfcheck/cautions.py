@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from helpers.selfcheck.asking import SECONDS_ALLOWED
 from helpers.selfcheck.syntax import calls_into, names_bound, statements_of
+from helpers.selfcheck.time_limit import SECONDS_ALLOWED
 
 LIBRARIES = ("helpers", "matplotlib", "numpy", "pandas", "scipy", "sklearn")
 _ALSO_THERE = {"IPython", "joblib", "tqdm", *sys.stdlib_module_names}
@@ -29,6 +29,8 @@ def cautions(needed: list[ast.stmt], seconds: float, notebook: str | None) -> It
             f"Your answer uses `{found}`. The grader runs this notebook alone: without your files, "
             "a keyboard, the network or other programs."
         )
+    if found := calls_into(needed, ("_", "__", "Out")):
+        yield f"The grader keeps no cell outputs, so `{found}` is empty there. Name the value."
     for library in sorted(set(_imported(needed)) - set(LIBRARIES) - _ALSO_THERE):
         yield f"The grader may not have `{library}`. It has {', '.join(LIBRARIES)}."
     if notebook and (lost := _not_saved(needed, Path(notebook))):

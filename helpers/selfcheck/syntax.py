@@ -6,18 +6,22 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_MAGIC = re.compile(r"(?m)^([ \t]*)[%!](?:time +(.*)|.*)$")
+
+
+def parse_python(source: str) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def parse(cell: str) -> list[ast.stmt] | None:
     """The statements of a notebook cell, its magics aside, or None if it is not Python."""
-    for source in (cell, re.sub(r"(?m)^([ \t]*)[%!](?:time +(.*)|.*)$", r"\1pass;\2", cell)):
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return ast.parse(source).body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-    return None
+    tree = parse_python(cell)
+    return parse_python(_MAGIC.sub(r"\1pass;\2", cell)) if tree is None else tree
 
 
 def statements_of(cells: Iterable[str]) -> list[ast.stmt]:
@@ -41,10 +45,8 @@ def names_bound(statement: ast.stmt) -> set[str]:
 def names_read(statement: ast.stmt) -> set[str]:
     nodes = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
     read = {node.id for node in nodes if isinstance(node.ctx, ast.Load)}
-    if not isinstance(statement, _DEFINITIONS):
-        return read
-    parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-    return read - parameters - set(_stored(statement))
+    read -= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+    return read - set(_stored(statement)) if isinstance(statement, _DEFINITIONS) else read
 
 
 def needed_by(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -67,17 +69,19 @@ def needed_by(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
 
 def calls_into(needed: list[ast.stmt], names: Collection[str]) -> str | None:
     """The first of `names` that the statements import or use without defining it themselves."""
-    for statement in needed:
-        own = {bound for other in needed for bound in names_bound(other)}
-        used = names_read(statement) - own
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Attribute):
-                used.add(node.attr)
-            elif isinstance(node, ast.alias):
-                used.update(node.name.split("."))
-        if found := sorted(used.intersection(names)):
-            return found[0]
-    return None
+    nodes = [node for statement in needed for node in ast.walk(statement)]
+    own = {name for statement in needed for name in names_bound(statement)}
+    used = {name for statement in needed for name in names_read(statement)} - own
+    imported = {_imported_as(node) for node in nodes if isinstance(node, ast.alias)}
+    for node in nodes:
+        # An attribute of the student's own object, such as `fit.coefficients`, is innocent.
+        if isinstance(node, ast.Attribute) and _leftmost(node) in imported:
+            used.add(node.attr)
+        elif isinstance(node, ast.alias):
+            used.update(node.name.split("."))
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            used.add(node.module.split(".")[0])
+    return min(used.intersection(names), default=None)
 
 
 def ready_made_hint(needed: list[ast.stmt], ready_made: Collection[str]) -> str | None:
@@ -91,11 +95,21 @@ def ready_made_hint(needed: list[ast.stmt], ready_made: Collection[str]) -> str 
     )
 
 
+def _leftmost(node: ast.expr) -> str | None:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _imported_as(alias: ast.alias) -> str:
+    return alias.asname or alias.name.split(".")[0]
+
+
 def _stored(statement: ast.stmt) -> Iterator[str]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id
         elif isinstance(node, ast.alias):
-            yield node.asname or node.name.split(".")[0]
+            yield _imported_as(node)
         elif isinstance(node, _DEFINITIONS):
             yield node.name

@@ -22,7 +22,7 @@ _PRELOADED = """
     matplotlib.pyplot matplotlib.backends.backend_agg scipy.special scipy.stats sklearn.datasets
     sklearn.decomposition sklearn.ensemble sklearn.feature_selection sklearn.inspection
     sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline py_landlock
-    pyseccomp resource course.grading.run.student_side
+    pyseccomp resource helpers.selfcheck.session course.grading.run.student_side
 """
 _PR_SET_PDEATHSIG = 1
 

@@ -111,7 +111,8 @@ def _limit_resources() -> None:
 
     mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
     for kind, most in (
-        (resource.RLIMIT_AS, mapped + limits.MEMORY_BYTES),
+        # A backstop above the watched limit, so that a hog leaves room for the code after it.
+        (resource.RLIMIT_AS, mapped + limits.MEMORY_BYTES * 5 // 4),
         (resource.RLIMIT_FSIZE, limits.SCRATCH_BYTES + 1),
         (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
         (resource.RLIMIT_CORE, 0),

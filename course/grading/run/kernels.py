@@ -27,6 +27,8 @@ from course.grading.run.session import (
 from course.home import import_path
 
 _NO_INSTALLS = {"PIP_DRY_RUN": "1", "PIP_NO_INDEX": "1", "CONDA_DRY_RUN": "1"}
+# A socket's path may hold 103 bytes on macOS, and TMPDIR can be longer than that.
+_SHORT_PATH = None if sys.platform == "win32" else "/tmp"
 
 
 def serve_expression(message: str) -> str:
@@ -45,16 +47,18 @@ class _ThisPython(KernelManager):
 class KernelSession(Session):
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(
-            prefix="course-scratch-", ignore_cleanup_errors=True
+            prefix="course-scratch-", dir=_SHORT_PATH, ignore_cleanup_errors=True
         )
         scratch = Path(self._folder.name, "work")
         scratch.mkdir()
         self._manager = _ThisPython(connection_file=str(scratch.with_name("kernel.json")))
         if sys.platform != "win32":  # files, unlike ports, cannot be taken by another kernel
             self._manager.transport, self._manager.ip = "ipc", str(scratch.with_name("k"))
+        # A profile of its own keeps the instructor's start-up files out of the marks.
+        own = {"PYTHONPATH": import_path(), "IPYTHONDIR": str(scratch.with_name("profile"))}
         self._manager.start_kernel(
             cwd=scratch,
-            env={**os.environ, **STUDENT_ENVIRONMENT, **_NO_INSTALLS, "PYTHONPATH": import_path()},
+            env={**os.environ, **STUDENT_ENVIRONMENT, **_NO_INSTALLS, **own},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

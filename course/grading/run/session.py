@@ -1,9 +1,11 @@
 """A student's process as the grader sees it: a conversation under limits."""
 
+import contextlib
 import json
 import os
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ STUDENT_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "JOBLIB_MULTIPROCESSING": "0",
+    "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
@@ -55,7 +58,7 @@ class Session(ABC):
             self._send(message)
             while (reply := self._receive()) is None:
                 self._watch(seconds, time.monotonic() - started, self._processor_seconds() - spent)
-            self._watch_scratch()
+            self._watch_space()  # now, or the next statement would take the blame
             answer = json.loads(reply)
         except (OSError, ValueError, RecursionError, psutil.Error):
             raise Stopped(ENDED) from None
@@ -68,8 +71,15 @@ class Session(ABC):
     def _processes(self) -> list[psutil.Process]:
         return [self._process]
 
+    def _total(self, measure: Callable[[psutil.Process], float]) -> float:
+        total = 0.0
+        for process in self._processes():
+            with contextlib.suppress(psutil.Error):  # it ended while we looked
+                total += measure(process)
+        return total
+
     def _processor_seconds(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self._processes())
+        return self._total(lambda process: sum(process.cpu_times()[:2]))
 
     def _watch(self, allowed: float, waited: float, computed: float) -> None:
         # Processor time decides, so that a busy grading machine costs no marks. Code that only
@@ -77,11 +87,11 @@ class Session(ABC):
         idle = computed < waited / 50
         if computed > allowed or waited > (allowed if idle else 10 * allowed):
             raise Stopped(f"ran for more than {allowed:g} s")
-        if sum(process.memory_info().rss for process in self._processes()) > limits.MEMORY_BYTES:
-            raise Stopped(TOO_MUCH_MEMORY)
-        self._watch_scratch()
+        self._watch_space()
 
-    def _watch_scratch(self) -> None:
+    def _watch_space(self) -> None:
+        if self._total(lambda process: process.memory_info().rss) > limits.MEMORY_BYTES:
+            raise Stopped(TOO_MUCH_MEMORY)
         waiting, files, size = [str(self._scratch)], 0, 0
         while waiting and files <= limits.SCRATCH_FILES:
             try:

@@ -9,10 +9,13 @@ import warnings
 from typing import Any, NoReturn
 
 import numpy as np
+import tqdm.std
 from IPython.core.interactiveshell import InteractiveShell
 
 from helpers.selfcheck.asking import ask
 from helpers.selfcheck.values import unpack
+
+_ENTROPY = random.Random()
 
 
 class _CountingSink(io.TextIOBase):
@@ -47,12 +50,14 @@ def _start(shell: InteractiveShell) -> None:
     warnings.simplefilter("ignore")
     shell.user_ns.update(exit=sys.exit, quit=sys.exit, input=_no_keyboard)
     builtins.breakpoint = lambda *_, **__: None
+    sys.modules["tqdm.notebook"] = tqdm.std  # the notebook's progress bar needs a browser
     # An unseeded default_rng() then draws the same numbers in every regrade.
-    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+    np.random.bit_generator.randbits = _ENTROPY.getrandbits  # type: ignore[attr-defined]
     _seed()
 
 
 def _seed() -> None:
+    _ENTROPY.seed(0)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002  (students may use the global generator)
 
