@@ -44,6 +44,7 @@ SCORES = {
     ),
     "neg_mean_absolute_percentage_error": Score(scores.relative_error, "number", "rise in MAPE"),
     "r2": Score(scores.r_squared, "number", "R² lost"),
+    "explained_variance": Score(scores.explained_variance, "number", "explained variance lost"),
     "neg_brier_score": Score(scores.brier, "probability", "rise in Brier score"),
     "neg_log_loss": Score(scores.log_loss, "probability", "rise in log loss"),
     "roc_auc": Score(scores.roc_auc, "ranking", "ROC AUC lost", "one"),
@@ -51,6 +52,7 @@ SCORES = {
         scores.average_precision, "ranking", "average precision lost", "one"
     ),
     "accuracy": Score(scores.accuracy, "label", "accuracy lost"),
+    "matthews_corrcoef": Score(scores.matthews, "label", "Matthews correlation lost", "each"),
     "balanced_accuracy": Score(
         over_classes(scores.recall), "label", "balanced accuracy lost", "each"
     ),
@@ -63,6 +65,7 @@ for _word, _measure in (
     ("F1", scores.f1),
     ("precision", scores.precision),
     ("recall", scores.recall),
+    ("Jaccard", scores.jaccard),
 ):
     SCORES[_word.lower()] = Score(_measure, "label", f"{_word} lost", "one")
     for _mean in ("macro", "weighted"):
@@ -72,6 +75,7 @@ for _word, _measure in (
             f"{_mean} {_word} lost",
             "each",
         )
+SCORES |= dict.fromkeys(["f1_micro", "precision_micro", "recall_micro"], SCORES["accuracy"])
 
 
 def find_score(scoring: Scoring) -> Score | None:
@@ -92,7 +96,10 @@ def find_score(scoring: Scoring) -> Score | None:
 def _settings(scorer: Any) -> str:
     defaults = {name: p.default for name, p in signature(scorer._score_func).parameters.items()}
     settings = defaults | scorer._kwargs
-    if settings.get("average") in {"macro", "weighted"} and settings.get("pos_label") is None:
+    if (
+        settings.get("average") in {"macro", "micro", "weighted"}
+        and settings.get("pos_label") is None
+    ):
         settings["pos_label"] = defaults.get("pos_label")
     return repr((scorer._sign, sorted(settings.items())))
 
@@ -156,7 +163,8 @@ def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
         rank = method("decision_function")
     else:
         rank, _ = predictor(model, scale=None if score.reads == "ranking" else "probability")
-    measure = scores.roc_auc if score.classes == "each" else score.measure  # Alike for two classes.
+    # Either of two classes has the same AUC against the other, so there is nothing to average.
+    measure = scores.roc_auc if score.classes == "each" else score.measure
     return Prepared((lambda rows: -rank(rows)) if flip else rank, measure, codes)
 
 

@@ -54,6 +54,11 @@ def r_squared(y: np.ndarray, predictions: np.ndarray) -> Scored:
     return 1 - unexplained, -influence
 
 
+def explained_variance(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    """R², once each copy's mean error has been taken off."""
+    return r_squared(y, predictions + (y - predictions).mean(axis=1, keepdims=True))
+
+
 def brier(y: np.ndarray, predictions: np.ndarray) -> Scored:
     if predictions.ndim == 2:
         return squared_error(y, predictions)
@@ -83,6 +88,29 @@ def recall(y: np.ndarray, predictions: np.ndarray) -> Scored:
 
 def f1(y: np.ndarray, predictions: np.ndarray) -> Scored:
     return _ratio_of(2 * y * predictions, y + predictions)
+
+
+def jaccard(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    return _ratio_of(y * predictions, np.maximum(y, predictions))
+
+
+def matthews(y: np.ndarray, predictions: np.ndarray) -> Scored:
+    """The correlation between the true and the predicted labels, each written as class flags."""
+
+    def covariance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Each row's term in the covariance, summed over the classes."""
+        total = np.zeros(predictions.shape)
+        for k in range(int(max(y.max(), predictions.max())) + 1):
+            a, b = first == k, second == k
+            total += (a - a.mean(axis=-1, keepdims=True)) * (b - b.mean(axis=-1, keepdims=True))
+        return total
+
+    shared = covariance(y, predictions)
+    on_truth, truth_pull = _ratio_of(shared, covariance(y, y))
+    on_guess, guess_pull = _ratio_of(shared, covariance(predictions, predictions))
+    # The correlation is the geometric mean of those two regression slopes.
+    balance = np.sqrt(np.divide(on_guess, on_truth, out=np.ones(len(shared)), where=on_truth != 0))
+    return on_truth * balance, (truth_pull * balance[:, None] + guess_pull / balance[:, None]) / 2
 
 
 def roc_auc(y: np.ndarray, predictions: np.ndarray) -> Scored:

@@ -37,7 +37,7 @@ def conditional_importance(
     so that the rows stay realistic. There are two such shuffles::
 
         "residual":   x_ij becomes g(x_i,-j) + (x_kj - g(x_k,-j)), with k a random row
-        "subgroups":  x_ij becomes x_kj, with k a random row in the same subgroup as i
+        "subgroups":  x_ij becomes x_kj, with k another row, at random, of the same subgroup
 
     Here g is the least-squares fit of the feature to the others. It keeps straight-line ties
     only, and may give values outside the feature's range. The subgroups are the leaves, of at
@@ -109,12 +109,16 @@ def conditional_shuffle(
 
     tree = DecisionTreeRegressor(min_samples_leaf=SMALLEST_SUBGROUP, random_state=0)
     leaf = tree.fit(design, np.hstack([numbers[name] for name in values])).apply(design)
-    # Sorting a random order by leaf leaves each leaf's rows in a random order of their own.
+    # A leaf's rows stand in a ring, in random order, and each takes the next one's value. So no
+    # row keeps its own, which in small leaves would shrink the importance by up to a tenth.
+    sizes = np.unique(leaf, return_counts=True)[1]
+    following = np.arange(1, n + 1)
+    following[sizes.cumsum() - 1] -= sizes
     within = np.empty_like(donors)
-    places = np.argsort(leaf, kind="stable")
     for copy, order in enumerate(donors):
-        within[copy, places] = order[np.argsort(leaf[order], kind="stable")]
-    return Shuffle(values, within, n_subgroups=tree.get_n_leaves())
+        rings = order[np.argsort(leaf[order], kind="stable")]
+        within[copy, rings] = rings[following]
+    return Shuffle(values, within, may_stay=False)
 
 
 def _shuffle_residuals(values: pd.DataFrame, design: np.ndarray, donors: np.ndarray) -> Shuffle:

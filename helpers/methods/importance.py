@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from helpers.methods.shuffling import Shuffle, draw_donors, score_shuffles
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Groups = Mapping[Hashable, Sequence[Hashable]]
+Groups = Mapping[Any, Sequence[Hashable]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

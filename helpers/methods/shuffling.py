@@ -38,7 +38,7 @@ class Shuffle:
     values: pd.DataFrame
     donors: np.ndarray
     kept: pd.DataFrame | None = None
-    n_subgroups: int = 1
+    may_stay: bool = True  # Whether a row can be its own donor.
 
     def alter(self, copy: np.ndarray, row: np.ndarray) -> dict[Hashable, pd.Series]:
         donor = self.donors.take(copy * len(self.values) + row)
@@ -91,8 +91,8 @@ def score_shuffles(
     for shuffle in progress(shuffles, "Shuffling features", n_features):
         # A constant feature loses exactly nothing, whatever the model's rounding does.
         losses.append(Loss(np.zeros(n_repeats)) if shuffle.is_idle() else measure(shuffle))
-        # On average one row in each subgroup draws its own value, as none would in a population.
-        moved.append(1 - shuffle.n_subgroups / len(rows))
+        # On average one row draws its own value and loses nothing, as none would in a population.
+        moved.append(1 - shuffle.may_stay / len(rows))
     repeats, error, skew = map(np.array, zip(*losses, strict=True))
     return baseline, repeats, interval(repeats.mean(axis=1) / moved, error / moved, freedom, skew)
 
@@ -149,14 +149,20 @@ def _by_bootstrap(
     baseline = intact(0, everyone)
     samples = draw_resamples(model, scoring, y, rng)
     before = np.array([intact(0, chosen) for chosen in samples])
+    donors = np.empty(0)
+    picks: list[np.ndarray] = []
 
     def measure(shuffle: Shuffle) -> Loss:
-        n_copies, choices = len(shuffle.donors), np.random.default_rng(seed)
+        nonlocal donors, picks
+        if shuffle.donors is not donors:  # Features that share their shuffles share these too.
+            donors, choices = shuffle.donors, np.random.default_rng(seed)
+            picks = [_copies_within(chosen, donors, choices) for chosen in samples]
+        n_copies = len(donors)
         score = copy_scorer(model, scoring, rows, y, n_copies, shuffle.alter)
         lost = baseline - np.array([score(copy, everyone) for copy in range(n_copies)])
         after = [
-            [score(_copies_within(chosen, shuffle.donors, choices), chosen) for _ in range(2)]
-            for chosen in samples
+            [score(copies, chosen) for copies in pair]
+            for chosen, pair in zip(samples, picks, strict=True)
         ]
         from_rows = np.cov(before - np.transpose(after))[0, 1]
         return Loss(lost[:n_repeats], np.sqrt(max(from_rows, 0) + lost.var(ddof=1) / n_repeats))
@@ -166,12 +172,13 @@ def _by_bootstrap(
 
 
 def _copies_within(chosen: np.ndarray, donors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each chosen row pick a copy, with a chance in proportion to its donor's count."""
-    counts = (
-        np.bincount(chosen, minlength=donors.shape[1]).astype(np.float32) + 1e-3
-    )  # Some copy must be taken.
-    running = np.cumsum(counts.take(donors), axis=0).take(chosen, axis=1)
-    return (running[:-1] < rng.random(len(chosen), dtype=np.float32) * running[-1]).sum(axis=0)
+    """For each chosen row pick a copy, twice, with a chance in proportion to its donor's count."""
+    counts = np.bincount(chosen, minlength=donors.shape[1]).astype(np.float32)
+    running = (counts + 1e-3).take(donors.take(chosen, axis=1))  # Some copy must be taken.
+    for copy in range(1, len(running)):
+        running[copy] += running[copy - 1]
+    marks = rng.random((2, 1, len(chosen)), dtype=np.float32) * running[-1]
+    return (running[:-1] < marks).sum(axis=1, dtype=np.int32)
 
 
 def draw_resamples(
@@ -179,7 +186,9 @@ def draw_resamples(
 ) -> list[np.ndarray]:
     """Return the row positions of each bootstrap sample."""
     keep_classes = bool(classes_of(scorer_for(model, scoring, y)[1]))
-    return [resample(y, rng, keep_classes=keep_classes) for _ in range(N_RESAMPLES)]
+    return [
+        resample(y, rng, keep_classes=keep_classes).astype(np.int32) for _ in range(N_RESAMPLES)
+    ]
 
 
 def copy_scorer(

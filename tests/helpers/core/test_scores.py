@@ -1,30 +1,33 @@
 import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn.metrics import get_scorer
 
-from helpers.core.scores import SCORES
+from helpers.core.named_scores import SCORES
 
-ORACLES = {
-    "roc_auc": metrics.roc_auc_score,
-    "neg_brier_score": lambda *a, **k: -metrics.brier_score_loss(*a, **k),
-    "neg_log_loss": lambda *a, **k: -metrics.log_loss(*a, **k),
-    "accuracy": metrics.accuracy_score,
-    "neg_mean_squared_error": lambda *a, **k: -metrics.mean_squared_error(*a, **k),
-    "neg_mean_absolute_error": lambda *a, **k: -metrics.mean_absolute_error(*a, **k),
-    "r2": metrics.r2_score,
-}
+CASES = [(name, 2) for name in SCORES if "ovr" not in name] + [
+    (name, 3) for name, score in SCORES.items() if score.classes == "each" or name == "neg_log_loss"
+]
 
 
-@pytest.mark.parametrize("name", SCORES)
-def test_the_score_is_scikit_learns_and_an_influence_is_its_slope_in_a_rows_weight(name):
+@pytest.mark.parametrize("tied", [True, False])
+@pytest.mark.parametrize(("name", "n_classes"), CASES)
+def test_the_score_is_scikit_learns_and_an_influence_is_its_slope_in_a_rows_weight(
+    name, n_classes, tied
+):
     rng = np.random.default_rng(0)
-    n, nudge = 15, 1e-6
-    y = rng.integers(2, size=n).astype(float)
-    predictions = rng.integers(1, 6, size=(2, n)) / 6  # Plenty of ties.
-    if name == "accuracy":
-        predictions = predictions.round()
+    n, nudge, reads, scorer = 9, 1e-6, SCORES[name].reads, get_scorer(name)
+    y = rng.permutation(n) % n_classes + (reads == "number")
+    shape = (2, n) if n_classes == 2 else (2, n, n_classes)
+    predictions = rng.integers(1, 4, size=shape) / 4 if tied else rng.random(shape)
+    if reads == "label":
+        predictions = rng.permuted([y, y], axis=1)
+    elif n_classes > 2:
+        predictions /= predictions.sum(axis=2, keepdims=True)
+
+    def oracle(copy, weights):
+        return scorer._sign * scorer._score_func(y, copy, sample_weight=weights, **scorer._kwargs)
+
     scores, influences = SCORES[name].measure(y, predictions)
-    for copy, score, influence in zip(predictions, scores, influences, strict=True):
-        assert score == pytest.approx(ORACLES[name](y, copy))
-        nudged = [ORACLES[name](y, copy, sample_weight=w) for w in 1 + nudge * np.eye(n)]
-        assert influence == pytest.approx(n * (nudged - score) / nudge, abs=1e-4)
+    assert scores == pytest.approx([oracle(copy, None) for copy in predictions])
+    nudged = np.array([oracle(predictions[1], w) for w in 1 + nudge * np.eye(n)])
+    assert influences[1] == pytest.approx(n * (nudged - scores[1]) / nudge, abs=1e-4)

@@ -87,3 +87,28 @@ def test_a_grid_of_dates_runs_through_the_dates():
 def test_a_grid_that_cannot_be_made_is_named(values, grid, message):
     with pytest.raises(ValueError, match=message):
         helpers.partial_dependence(twice_a, pd.DataFrame({"a": values}), "a", grid=grid)
+
+
+def test_the_band_is_students_interval_where_the_curves_are_symmetric():
+    X = pd.DataFrame({"a": [1, 2, 3], "b": [0, 3, 6]})
+    result = helpers.partial_dependence(lambda rows: 2 * rows.a + rows.b, X, "a")
+    margin = 4.30265273 * 3 / np.sqrt(3)
+    np.testing.assert_allclose(
+        [result.low, result.high], [5, 7, 9] + np.c_[[-margin, margin]], 1e-6
+    )
+
+
+def test_one_row_has_a_curve_but_no_band():
+    table = helpers.partial_dependence(twice_a, {"a": 1}, "a").table
+    assert table.loc[1].isna().tolist() == [False, True, True]
+
+
+def test_centring_leaves_only_the_interaction():
+    X = pd.DataFrame({"a": [1, 2, 3], "b": [0, 3, 6]})
+    result = helpers.partial_dependence(lambda rows: rows.a * rows.b + 10 * rows.b, X, "a")
+    assert result.centered().individual.tolist() == [[0, 0, 0], [0, 3, 6], [0, 6, 12]]
+    assert result.centered(-1).average.tolist() == [-6, -3, 0]
+    assert result.centered().table.loc[1].tolist() == [0, 0, 0]
+    assert result.average.tolist() == [33, 36, 39]
+    with pytest.raises(ValueError, match="position in the grid"):
+        result.centered(3)

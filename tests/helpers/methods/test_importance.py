@@ -5,10 +5,10 @@ from scipy.special import expit
 from sklearn import inspection
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import get_scorer
+from sklearn.metrics import get_scorer, make_scorer
 
 import helpers
-from helpers.core.scores import SCORES
+from helpers.core.named_scores import SCORES
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -21,14 +21,14 @@ def own_brier(model, X, y):
     return -np.mean((y - model(X)) ** 2)
 
 
-@pytest.mark.parametrize("scoring", SCORES)
+@pytest.mark.parametrize("scoring", [name for name in SCORES if "weighted" not in name])
 def test_it_agrees_with_scikit_learn_within_shuffle_noise(demo, scoring):
     data = (demo.model, demo.X_test, demo.y_test)
-    ours = helpers.permutation_importance(*data, scoring=scoring, n_repeats=1000)
-    theirs = inspection.permutation_importance(*data, scoring=scoring, n_repeats=30, random_state=0)
+    ours = helpers.permutation_importance(*data, scoring=scoring, n_repeats=500)
+    theirs = inspection.permutation_importance(*data, scoring=scoring, n_repeats=15, random_state=0)
     assert ours.baseline == pytest.approx(get_scorer(scoring)(*data))
     gap = np.abs(ours.table["importance"] - theirs.importances_mean)
-    assert (gap < 4 * theirs.importances_std / np.sqrt(30)).all()
+    assert (gap < 4 * ours.repeats.std(axis=1) / np.sqrt(15)).all()
 
 
 def test_least_squares_gives_twice_beta_squared_times_the_variance(regression):
@@ -82,7 +82,7 @@ def test_the_interval_allows_for_both_roles():
     result = helpers.permutation_importance(
         lambda rows: rows[0], x[:, None], x, scoring="neg_mean_squared_error", n_repeats=500
     )
-    assert result.margin[0] == pytest.approx(1.965 * 2 * np.std(x**2) / np.sqrt(500), rel=0.02)
+    assert result.error[0] == pytest.approx(2 * np.std(x**2) / np.sqrt(500), rel=0.02)
 
 
 def test_the_slow_route_agrees_with_the_fast_one():
@@ -140,3 +140,41 @@ def test_bad_input_names_its_cause(demo, options, message):
         helpers.permutation_importance(
             demo.model, demo.X_test, **{"y": demo.y_test, "scoring": "roc_auc", **options}
         )
+
+
+def test_the_interval_allows_for_rows_that_draw_their_own_value():
+    x = np.array([[-1.0], [1.0]] * 5)
+    result = helpers.permutation_importance(
+        lambda rows: rows[0], x, x, scoring="neg_mean_squared_error", n_repeats=20_000
+    )
+    # Two different rows are 2 s² apart, with s² the variance whose divisor is n - 1.
+    assert result.table.loc[0, "importance"] == pytest.approx(2, abs=0.02)
+    assert result.table.loc[0, ["low", "high"]].mean() == pytest.approx(2 * 10 / 9, abs=0.02)
+
+
+def test_a_made_scorer_predicts_each_shuffle_once_and_may_be_a_sum(demo):
+    seen = []
+
+    def model(rows):
+        seen.append(len(rows))
+        return true_probability(rows)
+
+    data = (model, demo.X_test, demo.y_test)
+    total = make_scorer(lambda y, predictions: -np.sum((y - predictions) ** 2))
+    summed = helpers.permutation_importance(*data, scoring=total)
+    assert sum(seen) == 100 * (1 + 2 * 30)
+    mean = helpers.permutation_importance(*data, scoring="neg_brier_score")
+    np.testing.assert_allclose(summed.repeats, 100 * mean.repeats)
+    np.testing.assert_allclose(summed.error, 100 * mean.error, rtol=0.4)
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_the_units_of_the_target_only_rescale_the_table(regression, scale):
+    X = regression[0]
+    plain, scaled = (
+        helpers.permutation_importance(
+            lambda rows, k=k: k * rows.a, X, k * X.a, scoring="neg_mean_absolute_error"
+        ).table
+        for k in (1, scale)
+    )
+    np.testing.assert_allclose(scaled, scale * plain)

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from helpers.core.intervals import interval, skew_of_mean, standard_error
+
+
+def test_without_skew_it_is_students_interval():
+    terms = np.array([1.0, 2, 3, 4, 5])
+    low, high, _ = interval(terms.mean(), standard_error(terms), 4, skew_of_mean(terms))
+    assert (low, high) == pytest.approx(stats.ttest_1samp(terms, 0).confidence_interval())
+
+
+@pytest.mark.parametrize("skew", [-0.9, 0.01, 0.3, 0.9])
+def test_the_ends_solve_the_cubic(skew):
+    low, high, _ = interval(10.0, 2.0, 30, skew)
+    t = (10 - np.array([low, high])) / 2
+    cubic = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+    assert cubic == pytest.approx(stats.t.ppf([0.975, 0.025], 30))
+    assert (high - 10 > 10 - low) == (skew > 0)
+
+
+def test_it_covers_the_mean_of_skewed_terms_more_often_than_students():
+    terms = np.random.default_rng(0).chisquare(1, size=(30, 10_000))
+    parts = terms.mean(axis=0), standard_error(terms), 29
+    plain, aware = (
+        ((low < 1) & (high > 1)).mean()
+        for low, high, _ in (interval(*parts), interval(*parts, skew_of_mean(terms)))
+    )
+    assert plain + 0.015 < aware < 0.96
