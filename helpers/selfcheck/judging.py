@@ -54,6 +54,7 @@ class ExpectedOutputs:
                 raise Fault(mistake)
         got, expected = outputs[misses[0]], self.expected[misses[0]]
         if not same_form(got, expected):
+            got, expected = _misshapen_part(got, expected)
             raise Fault(None, f"You gave {form_of(got)} where {form_of(expected)} belong.")
         if self.calls is None:
             raise Fault(None)
@@ -107,6 +108,14 @@ def chosen_letters(answer: Any) -> set[str]:
     parts = answer if isinstance(answer, list) else [answer]
     text = re.sub(r"\band\b", "", " ".join(map(str, parts)).casefold())
     return set(re.findall(r"\w", text))
+
+
+def _misshapen_part(got: Any, expected: Any) -> tuple[Any, Any]:
+    """Where the labels are right, the fault lies under one of them."""
+    if isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys():
+        key = next(key for key in expected if not same_form(got[key], expected[key]))
+        return _misshapen_part(got[key], expected[key])
+    return got, expected
 
 
 def _brief(value: Any) -> str:
