@@ -22,8 +22,7 @@ def shown_outputs(cell: NotebookNode, outputs: list[NotebookNode]) -> list[Noteb
     if is_removed(cell) or "remove-output" in cell.metadata.get("tags", []):
         return []
     figures = [output for output in outputs if _is_figure(output)]
-    options = cell.metadata.get("mystnb", {})
-    if figures and not options.get("image", {}).get("alt", "").strip():
+    if figures and not _alt_text(cell, figures[0]).strip():
         raise OutputFault('Its figure has no alt text. Add `mystnb: {image: {alt: "..."}}`.')
     if len(figures) > 1:
         raise OutputFault("It shows several figures under one alt text. Draw one figure a cell.")
@@ -44,6 +43,12 @@ def value_of(outputs: list[NotebookNode]) -> str:
 
 def _is_figure(output: NotebookNode) -> bool:
     return any(kind.startswith("image/") for kind in output.get("data", {}))
+
+
+def _alt_text(cell: NotebookNode, figure: NotebookNode) -> str:
+    if "text/html" in figure.data:  # The cell's options do not reach inside a movable figure.
+        return figure.metadata.get("image/png", {}).get("alt", "")
+    return cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
 
 
 def _plain_text(output: NotebookNode) -> str:
