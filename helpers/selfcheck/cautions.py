@@ -55,5 +55,7 @@ def _not_saved(needed: list[ast.stmt], notebook: Path) -> list[str]:
     except (OSError, ValueError, KeyError):
         return []
     saved = statements_of("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    if not needed or ast.dump(needed[-1]) not in map(ast.dump, saved):
+        return []  # The answer itself is not saved yet, so the file says nothing about it.
     defined = {name for statement in saved for name in names_bound(statement)}
     return sorted({name for statement in needed for name in names_bound(statement)} - defined)

@@ -52,14 +52,18 @@ class ExpectedOutputs:
         for mistake, mistaken in self.mistaken.items():
             if not self._misses(outputs, mistaken):
                 raise Fault(mistake)
-        got, expected = outputs[misses[0]], self.expected[misses[0]]
+        got, expected, where = outputs[misses[0]], self.expected[misses[0]], ""
+        # Where the labels are right, the fault lies under one of them.
+        while isinstance(got, dict) and isinstance(expected, dict) and {*got} == {*expected}:
+            key = next(key for key in expected if self._misses([got[key]], [expected[key]]))
+            got, expected, where = got[key], expected[key], f" for {key!r}"
         if not same_form(got, expected):
-            got, expected = _misshapen_part(got, expected)
-            raise Fault(None, f"You gave {form_of(got)} where {form_of(expected)} belong.")
+            raise Fault(None, f"You gave {form_of(got)}{where}; give {form_of(expected)}.")
         if self.calls is None:
             raise Fault(None)
-        inputs = ", ".join(f"{key}={_brief(value)}" for key, value in self.calls[misses[0]].items())
-        raise Fault(None, f"For {inputs} you gave {_brief(got)}, not {_brief(expected)}.")
+        inputs = ", ".join(f"{key}={value}" for key, value in self.calls[misses[0]].items())
+        case = f"With {inputs}" if len(inputs) < 100 and "\n" not in inputs else "In one example"
+        raise Fault(None, f"{case} you gave {_brief(got)}{where}, not {_brief(expected)}.")
 
     def _misses(self, outputs: Sequence[Any], wanted: Sequence[Any]) -> list[int]:
         pairs = enumerate(zip(outputs, wanted, strict=True))
@@ -108,14 +112,6 @@ def chosen_letters(answer: Any) -> set[str]:
     parts = answer if isinstance(answer, list) else [answer]
     text = re.sub(r"\band\b", "", " ".join(map(str, parts)).casefold())
     return set(re.findall(r"\w", text))
-
-
-def _misshapen_part(got: Any, expected: Any) -> tuple[Any, Any]:
-    """Where the labels are right, the fault lies under one of them."""
-    if isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys():
-        key = next(key for key in expected if not same_form(got[key], expected[key]))
-        return _misshapen_part(got[key], expected[key])
-    return got, expected
 
 
 def _brief(value: Any) -> str:

@@ -115,6 +115,8 @@ class SelfCheck:
             _say("Your numbers: wrong form", f"You gave {given}; give {wanted}.", _RED)
         else:
             _say("Your numbers: form accepted", "The values are judged only in grading.", _BLUE)
+            if judge(test, own, {}, "").outcome == "right":
+                _say("Take care", "This equals the practice answer. Did you use `mine`?", _YELLOW)
         if not self._student_id:
             _say("Take care", _NO_ID, _YELLOW)
 
@@ -137,7 +139,7 @@ def _report(verdict: Verdict, *, right: str, missing: str, subject: str = "") ->
         "right": ("right" if subject else "right so far", right, _GREEN),
         "not attempted": ("not attempted", missing, _BLUE),
         "crashed": ("crashed", f"{verdict.hint} {verdict.detail}", _RED),
-        "wrong": ("wrong", f"{verdict.detail} {verdict.hint}", _RED),
+        "wrong": ("wrong", f"{verdict.hint} {verdict.detail}", _RED),
     }[verdict.outcome]
     _say(f"{subject}: {label}" if subject else label.capitalize(), text.strip(), colour)
 

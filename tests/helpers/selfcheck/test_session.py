@@ -37,8 +37,8 @@ def said(capsys):
     [
         ("raise NotImplementedError", r"Not attempted\. Write the function"),
         ("return 1 / 0", r"Crashed\. It stopped with ZeroDivisionError\. division by zero"),
-        ("return [0.5] * len(grid)", r"Wrong\. For .* you gave"),
-        ("pass", r"Wrong\. You gave None where \d+ numbers belong"),
+        ("return [0.5] * len(grid)", r"Wrong\. .* In one example you gave \[0\.5"),
+        ("pass", r"Wrong\. .* You gave None for 'result'; give \d+ numbers"),
         ("import helpers; helpers.partial_dependence", r"Wrong\. .*ready-made"),
         (RIGHT, r"Right so far\. .* hidden ones too\.$"),
     ],
@@ -66,6 +66,7 @@ def test_only_the_practice_numbers_are_judged(said):
     code = f"{CURVE}ice_points_practice = curve(practice)\nice_points = "
     right = said(code + "curve(mine)", "ice_points")
     assert right.startswith("Practice: right.") and right == said(code + "[9] * 5", "ice_points")
+    assert "equals the practice" in said(code + "[0.024, 0.114, 0.404, 0.781, 0.949]", "ice_points")
     assert "You gave one number; give 5 numbers" in said(code + "0.5", "ice_points")
 
 
@@ -109,3 +110,4 @@ def test_a_definition_in_a_deleted_cell_draws_a_caution(tmp_path):
     saved = tmp_path / "saved.ipynb"
     saved.write_text(json.dumps({"cells": [{"cell_type": "code", "source": ["f = gone"]}]}))
     assert "does not define `gone`" in cautioned("gone = 1\nf = gone", saved=str(saved))
+    assert not cautioned("new = 1\nf = new", saved=str(saved))  # merely not saved yet
