@@ -97,8 +97,8 @@ def altered(rows: pd.DataFrame, row: np.ndarray, changes: Changes) -> pd.DataFra
     if dtypes == {np.dtype(float)}:
         # One array behind the frame saves the model from gluing the columns together again.
         numbers = np.empty((rows.shape[1], len(row)))
-        for line, (name, column) in zip(numbers, rows.items(), strict=True):
-            line[:] = np.asarray(changes[name]) if name in changes else column.to_numpy()[row]
+        for line, name in zip(numbers, rows, strict=True):
+            line[:] = np.asarray(changes[name]) if name in changes else rows[name].to_numpy()[row]
         return pd.DataFrame(numbers.T, columns=rows.columns, copy=False)
     columns = {name: changes[name] if name in changes else pick(rows[name], row) for name in rows}
     return pd.DataFrame(columns, copy=False)
@@ -106,11 +106,15 @@ def altered(rows: pd.DataFrame, row: np.ndarray, changes: Changes) -> pd.DataFra
 
 def pick(column: pd.Series, positions: np.ndarray) -> pd.Series:
     """Return the column's values at the positions, in its own dtype, with a fresh index."""
+    if column.dtype == float:  # The commonest case, where pandas would only add work.
+        return pd.Series(column.to_numpy()[positions], copy=False)
     return pd.Series(column.array[positions], dtype=column.dtype, copy=False)
 
 
 def stack(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Put one frame above the other, in dtypes that hold the values of both."""
+    if first.dtypes.equals(second.dtypes):
+        return pd.concat([first, second], ignore_index=True)
     columns = {}
     for name in first.columns:
         upper, lower = first[name], second[name]

@@ -85,11 +85,13 @@ def coalition_values(
     pool = stack(background, rows)
 
     def mix(copy: np.ndarray, background_row: np.ndarray) -> dict[Hashable, pd.Series]:
-        row, coalition = np.divmod(copy, len(distinct))
-        explained_row = len(background) + row
+        row = copy // len(distinct)
+        coalition = copy - row * len(distinct)
+        # A feature inside the coalition is read this much further down the pool.
+        to_explained_row = len(background) + row - background_row
         return {
-            name: pick(pool[name], np.where(inside[coalition], explained_row, background_row))
-            for name, inside in zip(pool, distinct.T, strict=True)
+            name: pick(column, background_row + inside.take(coalition) * to_explained_row)
+            for (name, column), inside in zip(pool.items(), distinct.T, strict=True)
         }
 
     blocks = predict_blocks(predict, background, len(rows) * len(distinct), mix)

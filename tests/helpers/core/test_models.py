@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.svm import LinearSVC
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import helpers
@@ -86,3 +89,51 @@ def test_arrays_frames_and_searches_agree(regression):
 def test_bad_input_names_its_cause(model, rows, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         helpers.partial_dependence(model, rows, "a", **options)
+
+
+def test_a_classifier_without_probabilities_is_explained_by_its_score():
+    model = LinearSVC().fit(X, ["a", "b", "b"])
+    result = helpers.partial_dependence(model, X, "a", target="a")
+    assert result.unit == "decision score"
+    assert result.average == pytest.approx(-model.decision_function(X))
+
+
+@pytest.mark.parametrize(
+    ("model", "rows", "options", "message"),
+    [
+        (TREE, np.ones((3, 2)), {}, "has 2 features, but the model was fitted on 1"),
+        (LinearRegression().fit(np.eye(3), X.a), X, {}, "has 1 features, .* fitted on 3"),
+        (TREE, csr_matrix(X), {}, "toarray"),
+        (TREE.predict, X, {}, "other than numbers"),
+        (TREE, X, {"scale": "score"}, "no decision_function"),
+        (DecisionTreeClassifier().fit(X, [[0, 1], [1, 2], [1, 0]]), X, {}, "several targets"),
+        (SVC(decision_function_shape="ovo").fit(X, X.a), X, {"target": 1}, "pairs of classes"),
+    ],
+)
+def test_a_model_and_rows_that_do_not_fit_are_named(model, rows, options, message):
+    with pytest.raises(ValueError, match=message):
+        helpers.partial_dependence(model, rows, "a", **options)
+
+
+def test_a_pipeline_fitted_on_an_array_is_given_an_array(regression):
+    frame, y = regression
+    first_two = FunctionTransformer(lambda numbers: numbers[:, :2])
+    model = make_pipeline("passthrough", first_two, LinearRegression()).fit(frame.to_numpy(), y)
+    result = helpers.partial_dependence(model, frame.to_numpy(), 0, grid=[0, 1])
+    assert np.diff(result.average) == pytest.approx(model[-1].coef_[0])
+
+
+def test_an_array_of_background_rows_is_in_the_models_order(demo):
+    row = demo.X_test[["x2", "x1"]][:1]
+    named, bare = (
+        helpers.shapley_values(demo.model, row, background=background).values
+        for background in (demo.X_train, demo.X_train.to_numpy())
+    )
+    pd.testing.assert_frame_equal(named, bare)
+
+
+def test_a_models_method_gets_its_columns_in_the_fitted_order(demo):
+    rows = demo.X_test[["x2", "x1"]]
+    by_method = helpers.partial_dependence(demo.model.decision_function, rows, "x1")
+    by_scale = helpers.partial_dependence(demo.model, rows, "x1", scale="logit")
+    assert by_method.individual == pytest.approx(by_scale.individual)

@@ -118,3 +118,31 @@ def test_what_cannot_be_done_is_named(regression):
         helpers.coefficients(DecisionTreeRegressor().fit(X, y), X)
     with pytest.raises(ValueError, match="Pass y"):
         helpers.coefficients(LinearRegression().fit(X, y), X, n_bootstrap=10)
+
+
+def test_a_polynomial_behind_a_scaler_says_which_rows_are_scaled():
+    X = pd.DataFrame({"a": [-10, 10, -10, 10, 0, 0, 0, 0]}) + 5  # Mean 5, variance 50.
+    model = make_pipeline(StandardScaler(), preprocessing.PolynomialFeatures(), LinearRegression())
+    result = helpers.coefficients(model.fit(X, 1 + 3 * X.a + (X.a - 5) ** 2), X)
+    assert result.coef.to_dict() == pytest.approx({"1": 0, "a": 3, "scaled(a)^2": 50}, abs=1e-9)
+    assert result.intercept == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("step", "name"),
+    [
+        (preprocessing.FunctionTransformer(np.log), "log(a)"),
+        (preprocessing.PowerTransformer(), "powertransformer(a)"),
+    ],
+)
+def test_a_row_in_other_units_does_not_take_the_features_name(step, name):
+    X = pd.DataFrame({"a": [1.0, 2.0, 4.0, 8.0]})
+    model = make_pipeline(step, LinearRegression()).fit(X, [0, 1, 2, 3])
+    assert helpers.coefficients(model, X).coef.to_dict() == {name: model[-1].coef_[0]}
+
+
+def test_rounding_in_float32_does_not_hide_a_linear_model():
+    noise = np.random.default_rng(0).normal(size=(50, 2))
+    X = pd.DataFrame(np.float32(noise + 5000), columns=["a", "b"])
+    model = LinearRegression().fit(X, np.float32(noise @ [2, -1]))
+    assert helpers.coefficients(model, X).coef.tolist() == pytest.approx([2, -1], abs=0.01)

@@ -40,3 +40,8 @@ def test_more_features_than_rows():
 def test_an_unusable_column_is_named(column, message):
     with pytest.raises(ValueError, match=rf"\['b'\].*{message}"):
         helpers.collinearity(pd.DataFrame({"a": [1, 2], "b": column}))
+
+
+def test_extreme_scales_change_nothing():
+    X = pd.DataFrame({"a": [1, 2, 3, 4], "b": [1, 3, 2, 4]}) * [1e200, 1e-200]
+    assert helpers.collinearity(X).eigenvalues == pytest.approx([1.8, 0.2])
