@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 _MODULES = {
     "demo": ["late_orders", "demo_pipeline", "load_demo", "Demo"],
+    "flights": ["load_flights"],
     "methods.coefficients": ["coefficients", "Coefficients"],
     "methods.importance": ["permutation_importance", "Importance"],
     "methods.conditional": ["conditional_importance"],
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from helpers.demo import demo_pipeline as demo_pipeline
     from helpers.demo import late_orders as late_orders
     from helpers.demo import load_demo as load_demo
+    from helpers.flights import load_flights as load_flights
     from helpers.methods.accumulated import AccumulatedEffects as AccumulatedEffects
     from helpers.methods.accumulated import accumulated_effects as accumulated_effects
     from helpers.methods.coefficients import Coefficients as Coefficients
