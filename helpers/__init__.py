@@ -37,6 +37,7 @@ _MODULES = {
     "methods.local_surrogate": ["local_surrogate", "LocalSurrogate"],
     "methods.global_surrogate": ["global_surrogate", "GlobalSurrogate"],
     "methods.counterfactuals": ["counterfactuals", "Counterfactuals"],
+    "plots.movable": ["slider"],
     "plots.style": ["use_style", "feature_color", "PALETTE"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
     from helpers.methods.refitting import refit_dependence as refit_dependence
     from helpers.methods.refitting import refit_importance as refit_importance
     from helpers.methods.shapley import shapley_values as shapley_values
+    from helpers.plots.movable import slider as slider
     from helpers.plots.style import PALETTE as PALETTE
     from helpers.plots.style import feature_color as feature_color
     from helpers.plots.style import use_style as use_style
