@@ -19,6 +19,7 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=2.2
   - psutil>=5.9
+  - pypdf>=5
   - pytest>=8
   - pytest-xdist>=3.6
   - scikit-learn>=1.6

@@ -2,14 +2,17 @@
 
 import argparse
 import io
+import os
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from course import commands
 from course.errors import CourseError
 from course.grading import limits
-from course.home import find_root
+from course.home import PACKAGE, find_root
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,8 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII terminal
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     root = find_root()
-    if (root / "helpers").is_dir():  # a copied course has its own
-        sys.path.insert(0, str(root))
+    if (root / "course").is_dir() and not (root / "course").samefile(PACKAGE):
+        _run_the_copy(root, sys.argv[1:] if argv is None else argv)
     try:
         arguments.pop("run")(root, **arguments)
     except CourseError as error:
@@ -38,6 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("\ncourse: Stopped. Run the same command to go on from here.", file=sys.stderr)
         return 130
     return 0
+
+
+def _run_the_copy(root: Path, arguments: Sequence[str]) -> NoReturn:
+    """A copy of the course runs on its own code, so that upgrading the package cannot break it."""
+    command = [sys.executable, "-P", "-m", "course", *arguments]
+    os.environ["PYTHONPATH"] = str(root)
+    if sys.platform == "win32":  # where exec would return to the prompt at once
+        raise SystemExit(subprocess.call(command))
+    os.execv(sys.executable, command)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -61,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command(commands.book, "--open")
     add("--open", dest="show", action="store_true", help="open the result when it is built")
+    add("--pdf", action="store_true", help="also print a PDF (needs Chromium, Chrome or Edge)")
 
     add = command(commands.lab, "my-work")
     add("work", metavar="DIR", type=Path, nargs="?", default=Path("work"), help="default: work")
@@ -96,6 +109,9 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command(commands.demo, "")
     add("folder", metavar="DIR", type=Path, nargs="?", default=Path("demo"), help="default: demo")
+
+    add = command(commands.init, "my-course")
+    add("folder", metavar="DIR", type=Path, help="a new or empty folder")
     return parser
 
 

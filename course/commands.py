@@ -11,7 +11,7 @@ from course.grading import limits
 from course.home import BUNDLE, assignment_names
 
 
-def book(root: Path, show: bool = False) -> None:
+def book(root: Path, show: bool = False, pdf: bool = False) -> None:
     """Build the book.
 
     Every page is run, and _build/html then works with no network. Only changed pages are rebuilt.
@@ -20,10 +20,15 @@ def book(root: Path, show: bool = False) -> None:
 
     from course.book.build import build_book
 
-    index = build_book(_editable(root))
-    print(f"The book is at {index}")
+    if pdf:
+        from course.book.pdf import build_pdf
+
+        result = build_pdf(_editable(root))
+    else:
+        result = build_book(_editable(root))
+    print(f"The book is at {result}")
     if show:
-        webbrowser.open(index.as_uri())
+        webbrowser.open(result.as_uri())
 
 
 def lab(root: Path, work: Path, no_browser: bool, port: int | None) -> None:
@@ -133,6 +138,17 @@ def demo(root: Path, folder: Path) -> None:
     demo_class(root, folder / "class", students=8, assignment=None)
     # These notebooks are our own, so they can do without a sandbox.
     grade(root, folder / "class", folder / "results", no_sandbox=why_unavailable() is not None)
+
+
+def init(root: Path, folder: Path) -> None:
+    """Make your own copy of the course, solutions included.
+
+    Inside that folder, every command uses the copy, and you can change its pages and questions.
+    """
+    from course.copying import copy_course
+
+    copy_course(root, folder)
+    print(f"The course is in {folder}. Go there, and try `course book` and `course demo`.")
 
 
 def _editable(root: Path) -> Path:

@@ -1,0 +1,30 @@
+"""The conda route and the pip route ask for the same things."""
+
+import tomllib
+
+import yaml
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from course.home import find_root
+
+# conda-forge lacks these, or has another program by the name; `pip install -e .` brings them.
+FROM_PYPI = {"playwright", "py-landlock", "pyseccomp", "sphinx-mathjax-offline"}
+# Only `make lint` and the browser tests need these.
+NOT_FOR_TEACHING = {"axe-playwright-python", "import-linter", "mypy", "ruff"}
+
+
+def versions(requirements):
+    return {r.name: r.specifier for r in map(Requirement, requirements)}
+
+
+def test_environment_yml_says_what_pyproject_says():
+    project = tomllib.loads((find_root() / "pyproject.toml").read_text(encoding="utf-8"))
+    *listed, pip = yaml.safe_load((find_root() / "environment.yml").read_bytes())["dependencies"]
+    conda = versions(listed)
+    ours = versions(project["project"]["dependencies"] + project["dependency-groups"]["dev"])
+
+    assert pip == {"pip": ["--editable ."]}
+    assert set(SpecifierSet(project["project"]["requires-python"])) <= set(conda.pop("python"))
+    del conda["pip"]
+    assert conda == {name: ours[name] for name in ours.keys() - FROM_PYPI - NOT_FOR_TEACHING}
