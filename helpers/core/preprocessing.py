@@ -36,7 +36,7 @@ Shortcut = Callable[[np.ndarray, Changes], np.ndarray | None]
 
 def find_shortcut(answer: Answer, rows: pd.DataFrame, sample: Changes) -> Shortcut | None:
     """Return a quicker way to predict changes like ``sample``, if it is sure to give the same."""
-    pipeline = getattr(answer.model, "best_estimator_", answer.model)
+    pipeline: Any = getattr(answer.model, "best_estimator_", answer.model)
     if type(pipeline) is not Pipeline or not all(_is_plain(rows[c], sample[c]) for c in sample):
         return None
     front = list(takewhile(_is_column_wise, [step for _, step in pipeline.steps[:-1]]))
