@@ -1,0 +1,91 @@
+"""The questions of late-flights that involve chance pass sound answers and fail the others."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+from sklearn.metrics import roc_auc_score
+
+from course.assignment import load_assignment
+from course.home import find_root
+from course.release.solved import solved_notebook
+from helpers.selfcheck.judging import judge
+
+
+@pytest.fixture(scope="module")
+def questions():
+    return {q.name: q for q in load_assignment(find_root(), "late-flights").automatic}
+
+
+def test_the_planted_leak_stands_far_clear_by_several_measures(questions):
+    question, rng = questions["find_leak"], np.random.default_rng(0)
+
+    def harm(predict, archive, live, y):
+        swapped = {name: predict(archive.assign(**{name: live[name]})) for name in archive}
+        return {
+            name: [
+                np.mean((p - y) ** 2),
+                -roc_auc_score(y, p),
+                -np.log(1 - abs(p - y) + 1e-9).mean(),
+            ]
+            for name, p in swapped.items()
+        }
+
+    margins = []
+    for trial in (trial for _ in range(20) for trial in question.draw(rng)):
+        found = question.probe(harm, **trial.inputs)
+        margins.append(found.pop(trial.truth["leak"]) - np.max(list(found.values()), axis=0))
+    assert np.min(margins) > 0
+    # On the square-root scale the margins are close to normal. Six archives must all be right.
+    roots = np.sqrt(margins)
+    assert (6 * norm.sf(roots.mean(axis=0) / roots.std(axis=0)) < 1e-3).all()
+
+
+def test_a_bootstrap_of_days_is_well_within_the_tolerance(questions):
+    question, rng = questions["day_error"], np.random.default_rng(0)
+
+    def bootstrap(values, days, rng):
+        position = np.unique(days, return_inverse=True)[1]
+        totals, counts = np.bincount(position, values), np.bincount(position)
+        drawn = rng.integers(len(counts), size=(1000, len(counts)))
+        return np.std(totals[drawn].sum(axis=1) / counts[drawn].sum(axis=1))
+
+    gaps = []
+    for _ in range(100):
+        test = question.test(rng)
+        gaps += list(np.divide(question.reply_of(bootstrap, test.calls)["outputs"], test.expected))
+    gaps = np.array(gaps) - 1
+    room = (question.relative - abs(gaps.mean())) / (1.15 * gaps.std())
+    assert 2 * 2 * norm.sf(room) < 1e-3  # two cases, two tails
+
+
+@pytest.mark.parametrize("name", ["prepare", "day_error", "local_slopes", "rebook"])
+def test_each_mistake_is_recognised_on_many_draws(questions, name):
+    question = questions[name]
+    for seed in range(8):
+        test = question.test(np.random.default_rng(seed))
+        for mistake, outputs in test.mistaken.items():
+            verdict = judge(test, {"status": "answered", "outputs": outputs}, question.hints, "")
+            assert (verdict.outcome, verdict.mistake) == ("wrong", mistake), seed
+
+
+def test_the_model_report_describes_what_the_repaired_analysis_prints(capsys):
+    namespace = {"STUDENT_ID": "made-up"}
+    for cell in solved_notebook(load_assignment(find_root(), "late-flights")).cells:
+        if cell.id.startswith(("setup", "given-", "answer-")) or "analyse_summer" in cell.source:
+            source = cell.source if cell.cell_type == "code" else ""
+            exec(source.replace('"dep_delay", *weather', "*weather"), namespace)
+    printed = capsys.readouterr().out
+
+    def numbers(pattern):
+        return np.array(re.findall(pattern, printed), dtype=float)
+
+    gains = numbers(r"gain of .*: (\S+), standard error (\S+)")
+    assert len(gains) == 3 and (gains[:, 0] > 2 * gains[:, 1]).all()
+    linear, boosted = numbers(r"mean prediction (\S+)")
+    assert linear < boosted < numbers(r"(\S+) in the test")[0]
+    hour, weather, carrier = (
+        numbers(rf"\n{name} +(\S+) +(\S+)") for name in ("hour", "all weather", "carrier")
+    )
+    assert (hour > weather).all() and (weather > carrier).all()
