@@ -1,13 +1,17 @@
 """Build the site: run the pages side by side, then let Sphinx render them."""
 
+import hashlib
 import importlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.metadata import version
 from pathlib import Path
 
+from filelock import FileLock
 from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 from tqdm import tqdm
 from yaml import YAMLError
@@ -17,15 +21,25 @@ from course.book.pages import executed_page
 from course.errors import CourseError
 
 MOST_KERNELS = 8
+RENDERERS = ("myst-nb", "pydata-sphinx-theme", "sphinx", "sphinx-book-theme")
+TITLE = re.compile(rb"^# .*|\Z", re.MULTILINE)
 
 
 def build_book(root: Path) -> Path:
     """Build the book in `root` and return its front page. Any fault raises `CourseError`."""
     root = root.resolve()
-    run_pages(root)
-    if warnings := render_site(root):
-        raise CourseError(f"The book has faults. Mend them and build again.\n{warnings}")
+    _listed_pages(root)  # A folder that holds no book must not gain a _build.
+    with build_lock(root):
+        run_pages(root)
+        if warnings := render_site(root):
+            raise CourseError(f"The book has faults. Mend them and build again.\n{warnings}")
     return root / "_build" / "html" / "index.html"
+
+
+def build_lock(root: Path) -> FileLock:
+    """Return the lock under which a second build waits for the first."""
+    (root / "_build").mkdir(exist_ok=True)
+    return FileLock(root / "_build" / "build.lock")
 
 
 def run_pages(root: Path) -> None:
@@ -55,8 +69,10 @@ def render_site(root: Path) -> str:
     print("Writing the site ...", file=sys.stderr)
     # Sphinx warns only about the pages it reads, so it keeps its memory only after a clean run.
     clean = root / "_build" / ".doctrees" / "clean"
-    if not clean.exists():
-        shutil.rmtree(clean.parent, ignore_errors=True)
+    frame = _frame(root)
+    if not clean.exists() or clean.read_text(encoding="utf-8") != frame:
+        for folder in (".doctrees", "html", "jupyter_execute"):
+            shutil.rmtree(root / "_build" / folder, ignore_errors=True)
     clean.unlink(missing_ok=True)
     sphinx = subprocess.run(
         [sys.executable, "-m", "course.book.render"],
@@ -69,8 +85,17 @@ def render_site(root: Path) -> str:
     if sphinx.returncode:
         raise CourseError(f"Sphinx could not write the site.\n{warnings}")
     if not warnings:
-        clean.touch()
+        clean.write_text(frame, encoding="utf-8")
     return warnings
+
+
+def _frame(root: Path) -> str:
+    """Digest what every page shares: the settings, the look, and the titles in the navigation."""
+    here = Path(__file__).parent
+    tools = sorted([*here.glob("*.py"), *here.glob("static/*")])
+    shared = [path.read_bytes() for path in (root / "_config.yml", root / "_toc.yml", *tools)]
+    titles = [TITLE.findall(page.read_bytes())[0] for page in _listed_pages(root)]
+    return hashlib.sha256(repr([shared, titles, *map(version, RENDERERS)]).encode()).hexdigest()
 
 
 def _listed_pages(root: Path) -> list[Path]:

@@ -19,6 +19,7 @@ from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferen
 
 from course.book.downloads import offer_download, write_downloads
 from course.book.kernel import fingerprint
+from course.book.numbering import take_over_numbering
 from course.book.pages import executed_page
 
 logger = logging.getLogger(__name__)
@@ -77,14 +78,28 @@ def check_page(app: Sphinx, doctree: nodes.document) -> None:
             logger.warning("This image has no alt text. Say what it shows.", location=image)
 
 
+def remove_unused_files(app: Sphinx, error: Exception | None) -> None:
+    """Delete the figures and downloads that no page shows any longer. Sphinx only adds."""
+    if error:
+        return
+    for folder, register in {"_images": app.env.images, "_downloads": app.env.dlfiles}.items():
+        used = {Path(app.outdir, folder, name) for _, name in register.values()}
+        for path in Path(app.outdir, folder).rglob("*"):
+            if path.is_file() and path not in used:
+                path.unlink()
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", RoundAuthorYear)
     app.add_role("assignment", AssignmentRole())
     app.add_css_file("book.css", priority=900)
+    app.add_js_file("book.js")
     app.connect("config-inited", add_assets)
     app.connect("env-get-outdated", stale_pages)
     app.connect("source-read", read_page)
     app.connect("doctree-read", check_page)
     app.connect("html-page-context", offer_download)
     app.connect("build-finished", write_downloads)
+    app.connect("build-finished", remove_unused_files)
+    take_over_numbering(app)
     return {"parallel_read_safe": False}

@@ -10,6 +10,7 @@ import yaml
 from playwright.sync_api import FloatRect, sync_playwright
 
 from course.book.build import render_site, run_pages
+from course.book.chromium import find_chromium
 from course.errors import CourseError
 
 # These two come along so that terms and citations are checked.
@@ -51,7 +52,7 @@ def photograph(pages: list[Path], folder: Path, *, phone: bool, dark: bool) -> N
     folder.mkdir(exist_ok=True)
     width = 390 if phone else 900
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         tab = browser.new_page(
             viewport={"width": width, "height": SLICE_HEIGHT},
             color_scheme="dark" if dark else "light",

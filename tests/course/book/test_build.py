@@ -1,5 +1,6 @@
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
@@ -132,6 +133,42 @@ def test_an_edit_rebuilds_its_page_and_helpers_rebuilds_all(book):
     build_book(book.root)
     assert "new 7" in book.shown("one")
     assert "old 7" in book.shown("two")
+
+
+def figure_page(book, name, title, label):
+    book.write(f"chapters/{label}.svg", "<svg/>")
+    figure = f"```{{figure}} {label}.svg\n:alt: Nothing.\n:name: {label}\nEmpty.\n```"
+    equation = f"$$ x $$ (eq-{label})\n\nBy {{eq}}`eq-{label}`."
+    book.write(f"chapters/{name}.md", f"# {title}\n\n{figure}\n\n{equation}\n")
+
+
+def test_numbers_follow_chapters_and_nothing_stale_stays(book):
+    book.write("_toc.yml", f"{TWO_PAGES}- file: chapters/three\n")
+    figure_page(book, "one", "7. Seven", "first")
+    figure_page(book, "two", "7.1 Within seven", "second")
+    figure_page(book, "three", "Appendix: more", "third")
+    # Two builds at once: the second waits, and then finds nothing to do.
+    with ThreadPoolExecutor() as pool:
+        assert all(index.is_file() for index in pool.map(build_book, [book.root] * 2))
+    for name, number in {"one": "7.1", "two": "7.2", "three": "A.1"}.items():
+        assert f"Figure {number} </span>" in book.shown(name)
+        assert f">({number})</a>" in book.shown(name)
+
+    untouched = (book.html / "chapters/three.html").stat().st_mtime_ns
+    figure_page(book, "two", "7.1 Within seven", "redrawn")
+    build_book(book.root)
+    images = {path.stem for path in (book.html / "_images").iterdir()}
+    assert images == {"first", "redrawn", "third"}
+    assert (book.html / "chapters/three.html").stat().st_mtime_ns == untouched
+
+    figure_page(book, "two", "7.1 Renamed", "redrawn")
+    build_book(book.root)
+    assert "7.1 Renamed" in book.shown("three")
+
+    book.write("_toc.yml", TWO_PAGES)
+    (book.root / "chapters/three.md").unlink()
+    build_book(book.root)
+    assert not [*book.html.rglob("three*"), *book.html.rglob("third*")]
 
 
 def test_sphinx_warnings_fail_every_build(book):
