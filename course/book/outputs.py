@@ -22,7 +22,10 @@ def shown_outputs(cell: NotebookNode, outputs: list[NotebookNode]) -> list[Noteb
     if is_removed(cell) or "remove-output" in cell.metadata.get("tags", []):
         return []
     figures = [output for output in outputs if _is_figure(output)]
-    if figures and not _alt_text(cell, figures[0]).strip():
+    for figure in figures:
+        _adopt_alt_text(cell, figure)
+    options = cell.metadata.get("mystnb", {})
+    if figures and not options.get("image", {}).get("alt", "").strip():
         raise OutputFault('Its figure has no alt text. Add `mystnb: {image: {alt: "..."}}`.')
     if len(figures) > 1:
         raise OutputFault("It shows several figures under one alt text. Draw one figure a cell.")
@@ -45,10 +48,11 @@ def _is_figure(output: NotebookNode) -> bool:
     return any(kind.startswith("image/") for kind in output.get("data", {}))
 
 
-def _alt_text(cell: NotebookNode, figure: NotebookNode) -> str:
-    if "text/html" in figure.data:  # The cell's options do not reach inside a movable figure.
-        return figure.metadata.get("image/png", {}).get("alt", "")
-    return cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
+def _adopt_alt_text(cell: NotebookNode, figure: NotebookNode) -> None:
+    """A movable figure brings its own alt text, which Sphinx looks for in the cell's options."""
+    if alt := figure.metadata.get("image/png", {}).get("alt"):
+        options = cell.metadata.get("mystnb", {})
+        cell.metadata["mystnb"] = {**options, "image": {"alt": alt, **options.get("image", {})}}
 
 
 def _plain_text(output: NotebookNode) -> str:

@@ -97,7 +97,9 @@ def test_a_notebook_gets_a_still_too_and_the_book_accepts_it(figure):
     assert set(data) == {"text/html", "image/png", "text/plain"}
     assert data["image/png"] == figure.frames[1].picture
     output = new_output("execute_result", data, metadata=metadata)
-    assert shown_outputs(new_code_cell(), [output]) == [output]
+    cell = new_code_cell(metadata={"mystnb": {"figure": {"caption": "Kept."}}})
+    assert shown_outputs(cell, [output]) == [output]
+    assert cell.metadata.mystnb == {"figure": {"caption": "Kept."}, "image": {"alt": WORDS["alt"]}}
 
 
 def test_the_keyboard_moves_one_figure_and_not_its_neighbour(open_twice, figure):
