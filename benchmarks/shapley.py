@@ -35,7 +35,8 @@ started = time.process_time()
 print(time.process_time() - started, time.process_time())
 """
 FIRST_EXPLANATIONS = [
-    "import shap; shap.Explainer(lambda x: model.predict_proba(x)[:, 1], background)(row)",
+    "import shap; explain = shap.Explainer(lambda x: model.predict_proba(x)[:, 1], background); "
+    "explain(row, silent=True)",
     "import helpers; helpers.shapley_values(model, row, background=background)",
 ]
 
