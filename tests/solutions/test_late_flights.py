@@ -89,3 +89,14 @@ def test_the_model_report_describes_what_the_repaired_analysis_prints(capsys):
         numbers(rf"\n{name} +(\S+) +(\S+)") for name in ("hour", "all weather", "carrier")
     )
     assert (hour > weather).all() and (weather > carrier).all()
+
+
+@pytest.mark.parametrize("name", ["find_leak", "local_slopes"])
+def test_an_answer_by_another_method_passes_on_many_draws(questions, name):
+    question, namespace = questions[name], {}
+    exec(question.other_right_answer(None), namespace)
+    for seed in range(25):
+        test = question.test(np.random.default_rng(seed))
+        assert (
+            judge(test, question.reply_of(namespace[name], test.calls), {}, "").outcome == "right"
+        )
