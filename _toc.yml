@@ -22,6 +22,14 @@ parts:
       - file: chapters/10-correlated-features
       - file: chapters/11-shapley-values
       - file: chapters/appendix-many-dimensions
+  - caption: Part III. Explanations you can defend
+    chapters:
+      - file: chapters/12-how-sure
+      - file: chapters/13-features-that-move-together
+      - file: chapters/14-interactions
+      - file: chapters/15-surrogates-and-counterfactuals
+      - file: chapters/16-late-flights
+      - file: chapters/17-your-own-model
   - caption: For look-up
     chapters:
       - file: chapters/glossary
