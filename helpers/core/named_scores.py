@@ -11,12 +11,12 @@ from sklearn.metrics import get_scorer
 
 from helpers.core import scores
 from helpers.core.models import (
+    Answer,
     Model,
     Predict,
     as_numbers,
     classes_of,
     is_function,
-    model_input,
     predictor,
 )
 from helpers.core.scorers import Scoring, function_classes, is_made_scorer, pack, unpack
@@ -125,17 +125,15 @@ class Prepared:
 def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
     """Fit a known score to the model and the targets, or return None if there is none that fits."""
 
-    def method(name: str) -> Callable[[pd.DataFrame], Any]:
-        return lambda rows: getattr(model, name)(model_input(model, rows))
+    def method(name: str, finish: Callable[[Any], np.ndarray] = np.asarray) -> Predict:
+        return Answer(model, lambda steps, data: finish(getattr(steps, name)(data)))
 
     score = find_score(scoring)
     if score is None:
         return None
     if score.reads == "number":
-        number = model if is_function(model) else method("predict")
-        return Prepared(
-            lambda rows: as_numbers(number(rows), len(rows)), score.measure, y.astype(float)
-        )
+        number = predictor(model)[0] if is_function(model) else method("predict", _numbers)
+        return Prepared(number, score.measure, y.astype(float))
 
     classes = function_classes(y) if is_function(model) else classes_of(model)
     codes = _code_classes(y, classes, allow_unseen=score.reads == "label")
@@ -151,14 +149,12 @@ def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
         if is_function(model):
             chance, _ = predictor(model, scale="probability")
             return Prepared(lambda rows: (chance(rows) > 0.5) != flip, score.measure, codes)
-        label, coding = method("predict"), pd.Index(classes[::-1] if flip else classes)
-        return Prepared(
-            lambda rows: coding.get_indexer(np.ravel(label(rows))), score.measure, codes
-        )
+        coding = pd.Index(classes[::-1] if flip else classes)
+        label = method("predict", lambda labels: coding.get_indexer(np.ravel(labels)))
+        return Prepared(label, score.measure, codes)
     if len(classes) > 2:
-        predictor(model, classes[0])  # It explains what to do if there are no probabilities.
-        chances = method("predict_proba")
-        return Prepared(lambda rows: pack(chances(rows)), score.measure, codes)
+        predictor(model, classes[0], "probability")  # It says what to do if there are none.
+        return Prepared(method("predict_proba", pack), score.measure, codes)
     if score.reads == "ranking" and hasattr(model, "decision_function"):
         rank = method("decision_function")
     else:
@@ -166,6 +162,10 @@ def prepare(model: Model, scoring: Scoring, y: np.ndarray) -> Prepared | None:
     # Either of two classes has the same AUC against the other, so there is nothing to average.
     measure = scores.roc_auc if score.classes == "each" else score.measure
     return Prepared((lambda rows: -rank(rows)) if flip else rank, measure, codes)
+
+
+def _numbers(predictions: Any) -> np.ndarray:
+    return as_numbers(predictions, len(predictions))
 
 
 def _code_classes(y: np.ndarray, classes: list, *, allow_unseen: bool) -> np.ndarray:

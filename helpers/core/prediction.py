@@ -16,9 +16,7 @@ import pandas as pd
 
 from helpers.core.models import Answer, Predict, steps_of
 from helpers.core.progress import progress
-from helpers.core.rows import Changes
-from helpers.core.rows import altered as altered
-from helpers.core.rows import pick as pick
+from helpers.core.rows import Changes, altered
 
 BATCH_ROWS = 30_000
 BATCH_CELLS = 3_000_000  # Rows times columns: a wide frame gets shorter batches.

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from helpers.core.models import Model, Scale, predictor, read_rows
-from helpers.core.prediction import pick, predict_copies
+from helpers.core.prediction import predict_copies
 from helpers.core.results import OutputResult
-from helpers.core.rows import Rows, is_quantity, like_column, require_columns, require_count
+from helpers.core.rows import Rows, is_quantity, like_column, pick, require_columns, require_count
 from helpers.methods.grids import given_values, present_values
 
 if TYPE_CHECKING:

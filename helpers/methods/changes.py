@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from helpers.core.nearness import Ruler, along_line
-from helpers.core.prediction import altered, pick
 from helpers.core.progress import progress
-from helpers.core.rows import is_quantity
+from helpers.core.rows import altered, is_quantity, pick
 
 OPTIONS = 21  # Values tried for a number, before trimming.
 DRAWS = 50  # Random plans of each of two kinds, for each set of features.

@@ -17,9 +17,9 @@ from helpers.core.models import (
     read_rows,
     steps_of,
 )
-from helpers.core.prediction import pick, predict_copies, predict_rows
+from helpers.core.prediction import predict_copies, predict_rows
 from helpers.core.results import OutputResult
-from helpers.core.rows import Rows, as_frame, require_columns, stack
+from helpers.core.rows import Rows, as_frame, pick, require_columns, stack
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -57,6 +57,8 @@ class Counterfactuals(OutputResult):
             "changes": [0, *self.changed.sum(axis=1)],
             "distance": [0.0, *self.distance],
         }
+        # A feature may itself be called "distance".
+        values = values.rename(columns={name: f"{name} (feature)" for name in numbers})
         table = pd.concat([values.reset_index(drop=True), pd.DataFrame(numbers)], axis=1)
         return table.set_axis(["original", *self.rows.index])
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from helpers.core.intervals import Interval, interval, skew_of_mean, standard_error
 from helpers.core.models import Model, Scale, predictor, read_rows
-from helpers.core.prediction import pick, predict_copies
+from helpers.core.prediction import predict_copies
 from helpers.core.results import OutputResult
-from helpers.core.rows import Rows, require_columns
+from helpers.core.rows import Rows, pick, require_columns
 from helpers.methods.grids import grid_for
 
 if TYPE_CHECKING:

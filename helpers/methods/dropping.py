@@ -10,9 +10,9 @@ from helpers.core.fitting import Train, draw_seed, read_train, refit
 from helpers.core.intervals import interval, skew_of_mean, standard_error
 from helpers.core.models import Model
 from helpers.core.named_scores import prepare, unit_of
-from helpers.core.prediction import altered, pick, predict_copies
+from helpers.core.prediction import predict_copies
 from helpers.core.progress import progress
-from helpers.core.rows import Rows, Seed, is_quantity, like_column
+from helpers.core.rows import Rows, Seed, altered, is_quantity, like_column, pick
 from helpers.core.scorers import Scoring
 from helpers.methods.importance import Groups, Importance, read_test_rows
 from helpers.methods.shuffling import copy_scorer, draw_resamples, unchanged

@@ -11,10 +11,10 @@ import pandas as pd
 
 from helpers.core.fidelity import ROUNDING
 from helpers.core.models import Model, Predict, Scale, predictor, read_rows
-from helpers.core.prediction import pick, predict_blocks, predict_copies, predict_rows
+from helpers.core.prediction import predict_blocks, predict_copies, predict_rows
 from helpers.core.progress import progress
 from helpers.core.results import OutputResult
-from helpers.core.rows import Rows, Seed, require_columns, require_count
+from helpers.core.rows import Rows, Seed, pick, require_columns, require_count
 from helpers.methods.grids import grid_for
 
 if TYPE_CHECKING:

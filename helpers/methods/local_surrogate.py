@@ -11,8 +11,8 @@ from helpers.core.fidelity import Surrogate, measure_fidelity
 from helpers.core.models import Model, Scale, predictor
 from helpers.core.nearness import Ruler
 from helpers.core.one_row import read_pool
-from helpers.core.prediction import pick, predict_rows
-from helpers.core.rows import Rows, Seed, require_count
+from helpers.core.prediction import predict_rows
+from helpers.core.rows import Rows, Seed, pick, require_count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

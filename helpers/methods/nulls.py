@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 from helpers.core.fitting import Train, draw_seed, read_train, refit
 from helpers.core.models import Model
 from helpers.core.named_scores import unit_of
-from helpers.core.prediction import altered
 from helpers.core.progress import progress
 from helpers.core.results import Result
-from helpers.core.rows import Rows, Seed, require_count, stack
+from helpers.core.rows import Rows, Seed, altered, require_count, stack
 from helpers.core.scorers import Scoring
 from helpers.methods.conditional import as_design, choose_method, conditional_shuffle
 from helpers.methods.importance import Groups, permutation_importance, read_test_rows

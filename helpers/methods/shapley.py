@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from helpers.core.models import Model, Predict, Scale, predictor
-from helpers.core.prediction import pick, predict_blocks
+from helpers.core.prediction import predict_blocks
 from helpers.core.progress import progress
-from helpers.core.rows import Rows, Seed, stack
+from helpers.core.rows import Rows, Seed, pick, stack
 from helpers.methods.coalitions import exact_plan, kernel_plan, sampled_plan
 from helpers.methods.contributions import (
     Contributions,

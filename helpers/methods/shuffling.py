@@ -14,9 +14,9 @@ import pandas as pd
 from helpers.core.intervals import Interval, interval, skew_of_mean
 from helpers.core.models import Model, classes_of, model_input
 from helpers.core.named_scores import Prepared, prepare
-from helpers.core.prediction import Alter, altered, pick, predict_blocks, predict_copies
+from helpers.core.prediction import Alter, predict_blocks, predict_copies
 from helpers.core.progress import progress
-from helpers.core.rows import resample
+from helpers.core.rows import altered, pick, resample
 from helpers.core.scorers import (
     Replay,
     Scoring,

@@ -110,3 +110,12 @@ def test_a_goal_that_cannot_be_read_is_refused(demo, goal):
 def test_a_misspelt_fixed_feature_is_refused():
     with pytest.raises(ValueError, match="no column 'A'"):
         helpers.counterfactuals(line, ONES, background=BOX, goal=(7, None), fixed=["A"])
+
+
+def test_a_feature_named_distance_keeps_a_column_of_its_own():
+    X = pd.DataFrame({"distance": [0, 10]})
+    result = helpers.counterfactuals(
+        lambda rows: rows["distance"], {"distance": 1}, background=X, goal=(6, None)
+    )
+    assert result.table["distance (feature)"].tolist() == [1, 6]
+    assert result.table.columns.is_unique
