@@ -92,7 +92,7 @@ def call_with_group(
     answer: Tool, weights: Array, X: pd.DataFrame, y: Array, columns: list[str], seed: int
 ) -> dict[str, Any]:
     def predict(rows: pd.DataFrame) -> Array:
-        return sum(w * rows[name].to_numpy() for name, w in zip(before, weights, strict=True))
+        return weights @ np.array([rows[name].to_numpy() for name in before])
 
     before = X.copy()
     result = answer(predict, X, y, columns, np.random.default_rng(seed))
@@ -145,13 +145,21 @@ def samples_the_block(
 
 
 @grouped_importance.mistake(
-    "Your columns do not travel together: each has its own shuffle, or you add up separate "
-    "importances. A row must get all the group's values from one donor."
+    "Your columns do not travel together: each has its own shuffle, which breaks the ties "
+    "within the group. A row must get all the group's values from one donor."
 )
 def shuffles_each_column_apart(
     predict: Tool, X: pd.DataFrame, y: Array, columns: Any, rng: Any
 ) -> float:
     return mse_added(predict, X, y, {name: donors_for(X, rng, 100) for name in columns})
+
+
+@grouped_importance.mistake(
+    "You added up the importances of the single columns, which leaves out what they do jointly. "
+    "Move them all before you predict."
+)
+def sums_over_the_columns(predict: Tool, X: pd.DataFrame, y: Array, columns: Any, rng: Any) -> Any:
+    return sum(mse_added(predict, X, y, {name: donors_for(X, rng, 50)}) for name in columns)
 
 
 @grouped_importance.mistake(
@@ -208,7 +216,7 @@ def draw_ties(rng: np.random.Generator) -> list[Trial]:
 
 
 def call_with_rng(answer: Tool, x: Array, other: Array, seed: int) -> Any:
-    return answer(x, other, np.random.default_rng(seed))
+    return answer(x.copy(), other, np.random.default_rng(seed))
 
 
 def judge_shuffles(trials: list[Trial], outputs: list[Any]) -> None:
@@ -240,7 +248,6 @@ shuffle_given = Behaviour(
     draw=draw_ties,
     probe=call_with_rng,
     criteria=judge_shuffles,
-    ready_made=("conditional_shuffle",),
     hint="Let rows trade values only with rows that have nearly the same `other`, or trade only "
     "what a flexible fit to `other` leaves over.",
 )

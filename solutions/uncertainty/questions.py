@@ -100,7 +100,7 @@ plan_the_study = Calculation(
 
 def floor_of(one: float, four: float) -> float:
     """The part that stays, if the rest falls to a quarter between the two measurements."""
-    return float(np.linalg.solve([[1, 1], [1, 1 / 4]], [one, four])[0])
+    return (4 * four - one) / 3
 
 
 @plan_the_study.oracle
