@@ -76,7 +76,15 @@ def _server(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server goes with us
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     server = subprocess.Popen(
-        [sys.executable, "-m", module, "-y", "--log-level=WARN", *options, *["--allow-root"] * as_root],
+        [
+            sys.executable,
+            "-m",
+            module,
+            "-y",
+            "--log-level=WARN",
+            *options,
+            *["--allow-root"] * as_root,
+        ],
         cwd=folder,
         env={**os.environ, "PYTHONPATH": import_path(), **variables},
     )
