@@ -16,11 +16,12 @@ from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 from tqdm import tqdm
 from yaml import YAMLError
 
-from course.book.kernel import environment
+from course.book.kernel import environment, fingerprint
 from course.book.pages import executed_page
 from course.errors import CourseError
 
 MOST_KERNELS = 8
+SOURCE_FOLDERS = ("chapters", "exercises", "helpers")
 RENDERERS = ("myst-nb", "pydata-sphinx-theme", "sphinx", "sphinx-book-theme")
 TITLE = re.compile(rb"^# .*|\Z", re.MULTILINE)
 
@@ -28,12 +29,19 @@ TITLE = re.compile(rb"^# .*|\Z", re.MULTILINE)
 def build_book(root: Path) -> Path:
     """Build the book in `root` and return its front page. Any fault raises `CourseError`."""
     root = root.resolve()
+    front_page = root / "_build" / "html" / "index.html"
+    record = root / "_build" / ".doctrees" / "sources"
     _listed_pages(root)  # A folder that holds no book must not gain a _build.
     with build_lock(root):
+        sources = _sources(root)
+        if front_page.exists() and _holds(record, sources):
+            return front_page
+        record.unlink(missing_ok=True)
         run_pages(root)
         if warnings := render_site(root):
             raise CourseError(f"The book has faults. Mend them and build again.\n{warnings}")
-    return root / "_build" / "html" / "index.html"
+        record.write_text(sources, encoding="utf-8")
+    return front_page
 
 
 def build_lock(root: Path) -> FileLock:
@@ -70,7 +78,7 @@ def render_site(root: Path) -> str:
     # Sphinx warns only about the pages it reads, so it keeps its memory only after a clean run.
     clean = root / "_build" / ".doctrees" / "clean"
     frame = _frame(root)
-    if not clean.exists() or clean.read_text(encoding="utf-8") != frame:
+    if not _holds(clean, frame):
         for folder in (".doctrees", "html", "jupyter_execute"):
             shutil.rmtree(root / "_build" / folder, ignore_errors=True)
     clean.unlink(missing_ok=True)
@@ -87,6 +95,20 @@ def render_site(root: Path) -> str:
     if not warnings:
         clean.write_text(frame, encoding="utf-8")
     return warnings
+
+
+def _holds(record: Path, digest: str) -> bool:
+    return record.exists() and record.read_text(encoding="utf-8") == digest
+
+
+def _sources(root: Path) -> str:
+    """Digest all that the site is made from."""
+    digest = hashlib.sha256((_frame(root) + fingerprint(root, _listed_pages(root)[0])).encode())
+    for folder in SOURCE_FOLDERS:
+        for path in sorted((root / folder).rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                digest.update(bytes(path.relative_to(root)) + path.read_bytes())
+    return digest.hexdigest()
 
 
 def _frame(root: Path) -> str:

@@ -78,6 +78,12 @@ def check_page(app: Sphinx, doctree: nodes.document) -> None:
             logger.warning("This image has no alt text. Say what it shows.", location=image)
 
 
+def mend_roles(app: Sphinx, docname: str, template: str, context: dict, doctree: object) -> None:
+    """Docutils gives the bibliography's entries a role that screen readers no longer know."""
+    if "body" in context:
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+
+
 def remove_unused_files(app: Sphinx, error: Exception | None) -> None:
     """Delete the figures and downloads that no page shows any longer. Sphinx only adds."""
     if error:
@@ -99,6 +105,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", read_page)
     app.connect("doctree-read", check_page)
     app.connect("html-page-context", offer_download)
+    app.connect("html-page-context", mend_roles)
     app.connect("build-finished", write_downloads)
     app.connect("build-finished", remove_unused_files)
     take_over_numbering(app)

@@ -40,10 +40,19 @@ IMAGES_WITHOUT_ALT = r"""() => [...document.querySelectorAll("article img")]
     .filter(image => /^\s*$|\.(png|svg|jpe?g)$/.test(image.alt))
     .map(image => image.src.slice(-60))"""
 OVERHANG = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-# The inside of a formula is thousands of paths, which axe would visit one by one.
 OUR_CONTENT = {"include": ["article"], "exclude": ["mjx-container > *"]}
 RULES_OF_LOOK = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
-DROP_GLYPHS = "document.querySelectorAll('mjx-container > *').forEach(e => e.replaceChildren())"
+# Axe visits every element, so formulas lose their paths and code keeps one token of each colour.
+THIN_OUT = """() => {
+    document.querySelectorAll("mjx-container > *").forEach(part => part.replaceChildren());
+    const seen = new Set();
+    for (const token of document.querySelectorAll("pre span")) {
+        const look = token.className + token.closest(".cell_input, .cell_output")?.className;
+        if (seen.has(look)) token.replaceWith(token.textContent);
+        seen.add(look);
+    }
+    document.querySelectorAll("pre").forEach(code => code.normalize());
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -119,7 +128,7 @@ def faults_of(browser, page):
         tab.evaluate(SETTLE)
         faults += [("raw markup", text) for text in tab.evaluate(RAW_MARKUP)]
         faults += [("no alt text", image) for image in tab.evaluate(IMAGES_WITHOUT_ALT)]
-        tab.evaluate(DROP_GLYPHS)
+        tab.evaluate(THIN_OUT)
         faults += [*broken_links(tab), *stuck_sliders(tab)]
         tab.add_script_tag(content=Axe().axe_script)
         for viewport, theme, rules in (

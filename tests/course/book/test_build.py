@@ -68,6 +68,11 @@ def test_the_page_shows_values_captions_and_the_assignment(site):
         assert (site.html / re.search(link, page)[0]).is_file()
 
 
+def test_an_unchanged_book_is_not_rendered_again(site, capsys):
+    assert build_book(site.root).is_file()
+    assert "Writing the site" not in capsys.readouterr().err
+
+
 def test_nothing_private_is_in_the_site(site):
     files = [path for path in site.html.rglob("*") if path.is_file()]
     assert files
