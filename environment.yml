@@ -5,6 +5,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11,<3.14
+  - beautifulsoup4>=4.12
   - charset-normalizer>=3.3
   - filelock>=3.13
   - hatchling>=1.27
@@ -18,6 +19,7 @@ dependencies:
   - numpy>=1.26
   - openpyxl>=3.1
   - pandas>=2.2
+  - pillow>=10
   - psutil>=5.9
   - pypdf>=5
   - pytest>=8
