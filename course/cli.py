@@ -25,8 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a name must not crash an ASCII terminal
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     root = find_root()
-    if (root / "course").is_dir() and not (root / "course").samefile(PACKAGE):
-        _run_the_copy(root, sys.argv[1:] if argv is None else argv)
+    # A copy of the course runs on its own code, so that upgrading the package cannot break it.
+    code = root / "course" if (root / "course").is_dir() else PACKAGE
+    # Only in UTF-8 can every student's name be the name of a file.
+    if not code.samefile(PACKAGE) or sys.getfilesystemencoding() != "utf-8":
+        _restart(code, sys.argv[1:] if argv is None else argv)
     try:
         arguments.pop("run")(root, **arguments)
     except CourseError as error:
@@ -43,10 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run_the_copy(root: Path, arguments: Sequence[str]) -> NoReturn:
-    """A copy of the course runs on its own code, so that upgrading the package cannot break it."""
+def _restart(package: Path, arguments: Sequence[str]) -> NoReturn:
+    """Hand the command over to the code in `package`, with Python in its UTF-8 mode."""
     command = [sys.executable, "-P", "-m", "course", *arguments]
-    os.environ["PYTHONPATH"] = str(root)
+    os.environ.update(PYTHONPATH=str(package.parent), PYTHONUTF8="1")
     if sys.platform == "win32":  # where exec would return to the prompt at once
         raise SystemExit(subprocess.call(command))
     os.execv(sys.executable, command)

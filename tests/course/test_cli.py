@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -45,3 +47,14 @@ def test_lab_never_copies_over_a_students_work(root, tmp_path):
     copied, _ = copy_exercises(root, tmp_path)
     assert copied == [others[0]]
     assert first.read_text() == "my work"
+
+
+def test_any_name_is_graded_under_an_ascii_locale(root, tmp_path):
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        for name in ("Zoë", "Иван"):
+            archive.write(root / "exercises/ice-by-hand/ice-by-hand.ipynb", f"{name}/work.ipynb")
+    ascii_locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "course", "grade", "class.zip", "--out", "é", "--no-sandbox"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | ascii_locale, check=True)
+    marks = (tmp_path / "é" / "grades.csv").read_text(encoding="utf-8")
+    assert "Zoë" in marks and "Иван" in marks
