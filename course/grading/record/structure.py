@@ -1,18 +1,26 @@
 """Make nbgrader's gradebook, and tell it which assignments and questions there are."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+from alembic.script import ScriptDirectory
 from nbgrader.api import Gradebook
+from nbgrader.dbutil import ALEMBIC_DIR
 
 from course.assignment import Assignment
-from course.home import use_own_programs
 
 
 def create_gradebook(path: Path) -> None:
-    use_own_programs()  # nbgrader looks for `alembic` on the PATH
     partial = path.with_name(".gradebook.partial")
     partial.unlink(missing_ok=True)
+    # Left to stamp the version, nbgrader runs `alembic` with a settings file that holds its own
+    # path, which cannot be read back if the path has an accent and the locale is not UTF-8.
+    version = ScriptDirectory(ALEMBIC_DIR).get_current_head()
+    with closing(sqlite3.connect(partial)) as database, database:
+        database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+        database.execute("INSERT INTO alembic_version VALUES (?)", [version])
     Gradebook(f"sqlite:///{partial}").close()
     partial.replace(path)
 
