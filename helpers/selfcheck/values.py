@@ -62,6 +62,8 @@ def plain(answer: Any) -> Any:
         return [plain(item) for item in answer]
     if isinstance(answer, Integral):
         return int(answer)
+    if isinstance(answer, complex) and abs(answer.imag) < 1e-12:
+        return answer.real  # from NumPy 2.5, `eig` gives even real eigenvalues as complex numbers
     if isinstance(answer, SupportsFloat):
         return float(answer)
     return f"<{type(answer).__name__}>"
