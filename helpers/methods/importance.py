@@ -51,11 +51,6 @@ class Importance(Result):
         return self.interval.error
 
     @property
-    def margin(self) -> np.ndarray:
-        """Half the width of each interval, which need not be centred on the importance."""
-        return (self.interval.high - self.interval.low) / 2
-
-    @property
     def table(self) -> pd.DataFrame:
         """``importance``, ``low`` and ``high``, in the order of the features."""
         mean = self.repeats.mean(axis=1)

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from helpers.plots.canvas import axes_for, name_bars, sentence_case, show_number, write_beside_bars
+from helpers.plots.canvas import (
+    axes_for,
+    name_bars,
+    sentence_case,
+    show_number,
+    show_numbers,
+    write_beside_bars,
+)
 from helpers.plots.style import GREY, INK, feature_color
 
 if TYPE_CHECKING:
@@ -61,6 +68,6 @@ def _bars(
         label += "\n(lines: 95% intervals)"
     ax.axvline(0, color=GREY, linewidth=1)
     name_bars(ax, [str(name) for name in table.index])
-    write_beside_bars(ax, beside or map(show_number, table[column]))
+    write_beside_bars(ax, beside or show_numbers(table[column]))
     ax.set_xlabel(sentence_case(label))
     return ax

@@ -54,6 +54,17 @@ def show_number(number: float, *, signed: bool = False) -> str:
     return f"{number + 0.0:{sign}{digits}}".replace("-", "\N{MINUS SIGN}")
 
 
+def show_numbers(numbers: Iterable[float], *, signed: bool = False) -> list[str]:
+    """Write a column of numbers to the same decimals: those that give the largest three digits."""
+    column = np.array(list(numbers), dtype=float)
+    largest = np.abs(column).max()
+    if not 1e-4 <= largest < 1e9:
+        return [show_number(number, signed=signed) for number in column]
+    decimals = max(2 - int(np.floor(np.log10(largest))), 0)
+    form = f"{'+' * signed}z,.{decimals}f"  # z: no minus sign on a rounded zero
+    return [format(number, form).replace("-", "\N{MINUS SIGN}") for number in column]
+
+
 def show_value(value: Any) -> str:
     """Write one value of a feature, of whatever type."""
     if pd.isna(value):

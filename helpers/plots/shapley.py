@@ -14,7 +14,7 @@ from helpers.plots.canvas import (
     axes_for,
     largest_first,
     name_bars,
-    show_number,
+    show_numbers,
     show_value,
     write_beside_bars,
 )
@@ -41,7 +41,7 @@ def plot_summary(result: "Contributions", ax: Axes | None) -> Axes:
         _shaded_dots(ax, values, heights, ranks, vmin=0, vmax=1)
     ax.axvline(0, color=GREY, linewidth=1, zorder=0)
     name_bars(ax, [str(name) for name in names])
-    write_beside_bars(ax, map(show_number, sizes[order]))
+    write_beside_bars(ax, show_numbers(sizes[order]))
     note += "\n(at right: the mean absolute contribution)"
     key = ax.figure.colorbar(
         ScalarMappable(cmap=SHADES), ax=ax, location="top", shrink=0.6, aspect=30

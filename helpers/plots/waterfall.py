@@ -12,6 +12,7 @@ from helpers.plots.canvas import (
     name_bars,
     sentence_case,
     show_number,
+    show_numbers,
     show_value,
     write_beside_bars,
 )
@@ -60,7 +61,7 @@ def plot_waterfall(result: "Contributions", ax: Axes | None, row: int) -> Axes:
         label += "\n(estimates; lines: two standard errors)"
 
     name_bars(ax, ["Base", *names, "Prediction"])
-    numbers = [show_number(step, signed=True) for step in steps]
+    numbers = show_numbers(steps, signed=True)
     write_beside_bars(ax, [show_number(totals[0]), *numbers, show_number(totals[-1])])
     ax.set_xlabel(label)
     return ax
