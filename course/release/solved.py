@@ -103,7 +103,7 @@ def _summary(assignment: Assignment) -> str:
     points = f"{sum(question.points for question in assignment.automatic)} checked automatically"
     if written := sum(question.points for question in assignment.written):
         points += f", and {written} for writing, marked by your instructor"
-    return f"**Chapters to read first:** {'; '.join(titles)}.\n\n**Points:** {points}."
+    return f"**Chapters to read first:** {' · '.join(titles)}\n\n**Points:** {points}."
 
 
 def _points(points: int) -> str:
