@@ -37,7 +37,7 @@ class CalledQuestion(ComputedQuestion):
     def instructions(self) -> str:
         if not self.ready_made:
             return ""
-        names = ", ".join(f"`{name}`" for name in self.ready_made)
+        names = " or ".join(f"`{name}`" for name in self.ready_made)
         return f"Write the method yourself: an answer that uses {names} earns no points."
 
     def released(self) -> dict[str, Any]:

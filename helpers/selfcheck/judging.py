@@ -57,6 +57,9 @@ class ExpectedOutputs:
         while isinstance(got, dict) and isinstance(expected, dict) and {*got} == {*expected}:
             key = next(key for key in expected if self._misses([got[key]], [expected[key]]))
             got, expected, where = got[key], expected[key], f" for {key!r}"
+        if _is_mixed(expected) and isinstance(got, list) and len(got) == len(expected):
+            k = self._misses(got, expected)[0]
+            got, expected, where = got[k], expected[k], f"{where} as item {k + 1}"
         if not same_form(got, expected):
             raise Fault(None, f"You gave {form_of(got)}{where}; give {form_of(expected)}.")
         if self.calls is None:
@@ -112,6 +115,11 @@ def chosen_letters(answer: Any) -> set[str]:
     parts = answer if isinstance(answer, list) else [answer]
     text = re.sub(r"\band\b", "", " ".join(map(str, parts)).casefold())
     return set(re.findall(r"\w", text))
+
+
+def _is_mixed(value: Any) -> bool:
+    """Whether this is a list of unlike things, such as slopes and a score."""
+    return isinstance(value, list) and len({form_of(item) for item in value}) > 1
 
 
 def _brief(value: Any) -> str:

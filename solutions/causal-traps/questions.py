@@ -501,25 +501,31 @@ after_the_campaign = Choice(
     hint="Ask separately what has changed for the customers, and what has changed for the model.",
     options=[
         Option(
-            "The forecast and the sales both rise, because the model was accurate on test rows.",
+            "The forecast rises, and the sales rise with it.",
             "The test rows came from a world in which customers chose the app. Ask whether these "
             "rows still do.",
             mistake="trusts_the_test_score_after_a_change",
         ),
         Option(
-            "Neither moves, because a well-fitted model gives no weight to what has no effect.",
+            "The forecast stays where it was, and so do the sales.",
             "A model gives weight to whatever predicts. Ask what it answers when it sees the app.",
             mistake="expects_the_model_to_know_causes",
         ),
         Option(
-            "The sales fall below the old level, because the app users are now less keen.",
+            "The forecast rises, and the sales fall below their old level.",
             "The purchase rate among app users does fall. Count the purchases of all the "
             "customers, whose interest is what it was.",
             mistake="confuses_a_group_rate_with_the_total",
         ),
         Option(
-            "The forecast rises and the sales do not, so the model now overestimates.",
+            "The forecast rises, and the sales stay where they were.",
             "The model still reads the app as a sign of interest, which it no longer is.",
+        ),
+        Option(
+            "The forecast stays where it was, and the sales rise.",
+            "In this shop the app changes nobody's mind. It does change a column that the model "
+            "reads. Ask which of the two can move.",
+            mistake="swaps_the_model_and_the_world",
         ),
     ],
 )

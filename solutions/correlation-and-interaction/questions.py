@@ -300,8 +300,9 @@ def returns_other_than_one_column(x: Array, other: Array, rng: Any) -> Array:
 def draw_bins(rng: np.random.Generator) -> list[dict[str, Any]]:
     cases = []
     for feature, edges in [("x1", [0.0, 1.0, 2.5, 4.0]), ("x2", [-1.0, 0.5, 1.0, 2.0, 3.5])]:
-        # A row sits on every edge, so the rule for edges matters, and no bin is empty.
+        # Rows sit on the edges, so the rule for edges matters. One bin of x2 is empty.
         values = np.r_[edges, rng.uniform(edges[0], edges[-1], 9).round(2)]
+        values = values[(feature == "x1") | (values <= 0.5) | (values > 1)]
         partner = (values + rng.normal(size=len(values))).round(2)
         x1, x2 = (values, partner) if feature == "x1" else (partner, values)
         X = pd.DataFrame({"x1": x1, "x2": x2}).iloc[rng.permutation(len(values))]
@@ -338,21 +339,25 @@ def changes_by_bin(
 ) -> Any:
     upper = np.searchsorted(edges, X[feature], side).clip(1, len(edges) - 1)
     start, end = (predict(X.assign(**{feature: edges[k]})) for k in (upper - 1, upper))
-    return pd.Series(end - start).groupby(upper)
+    return pd.Series(end - start).groupby(upper).mean()
+
+
+def bin_steps(changes: pd.Series, edges: Array, if_empty: float = 0) -> list[float]:
+    return [0, *changes.reindex(range(1, len(edges)), fill_value=if_empty)]
 
 
 @ale_curve.oracle
 def accumulates_mean_changes(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Array:
-    return np.cumsum([0, *changes_by_bin(predict, X, feature, edges).mean()])
+    return np.cumsum(bin_steps(changes_by_bin(predict, X, feature, edges), edges))
 
 
 @ale_curve.also_right
 def ale_as_series(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> pd.Series:
-    curve = {edges[0]: 0.0}
+    steps = pd.Series(0.0, index=edges)
     for k, rows in X.groupby(pd.cut(X[feature], edges, labels=False, include_lowest=True)):
         start, end = (predict(rows.assign(**{feature: t})).mean() for t in edges[k : k + 2])
-        curve[edges[k + 1]] = curve[edges[k]] + end - start
-    return pd.Series(curve)
+        steps[edges[k + 1]] = end - start
+    return steps.cumsum()
 
 
 @ale_curve.mistake(
@@ -368,12 +373,27 @@ def uses_every_row_in_every_bin(
 
 @ale_curve.mistake("These are the steps of the separate bins. Add them up from left to right.")
 def does_not_accumulate(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> list[float]:
-    return [0, *changes_by_bin(predict, X, feature, edges).mean()]
+    return bin_steps(changes_by_bin(predict, X, feature, edges), edges)
 
 
 @ale_curve.mistake("You have a value for each bin. Give one for each edge, starting with 0.")
 def leaves_out_the_first_edge(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Any:
-    return changes_by_bin(predict, X, feature, edges).mean().cumsum()
+    return np.cumsum(bin_steps(changes_by_bin(predict, X, feature, edges), edges))[1:]
+
+
+@ale_curve.mistake(
+    "Your curve is too short when a bin is empty: `groupby` makes no group for it. That bin "
+    "still needs its step of 0."
+)
+def skips_the_empty_bin(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Array:
+    return np.cumsum([0, *changes_by_bin(predict, X, feature, edges)])
+
+
+@ale_curve.mistake(
+    "The mean over an empty bin is NaN, and it spoils every later value. Give that bin a step of 0."
+)
+def averages_an_empty_bin(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Array:
+    return np.cumsum(bin_steps(changes_by_bin(predict, X, feature, edges), edges, np.nan))
 
 
 @ale_curve.mistake(
@@ -381,12 +401,13 @@ def leaves_out_the_first_edge(predict: Tool, X: pd.DataFrame, feature: str, edge
     "upper edge."
 )
 def closes_bins_on_the_left(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Array:
-    return np.cumsum([0, *changes_by_bin(predict, X, feature, edges, "right").mean()])
+    return np.cumsum(bin_steps(changes_by_bin(predict, X, feature, edges, "right"), edges))
 
 
 @ale_curve.mistake("You lose the row that lies on the lowest edge. It belongs to the first bin.")
 def loses_the_lowest_row(predict: Tool, X: pd.DataFrame, feature: str, edges: Array) -> Array:
-    return np.cumsum([0, *changes_by_bin(predict, X[X[feature] > edges[0]], feature, edges).mean()])
+    above = X[X[feature] > edges[0]]
+    return np.cumsum(bin_steps(changes_by_bin(predict, above, feature, edges), edges))
 
 
 h_squared = Calculation(

@@ -196,13 +196,13 @@ def fills_each_part_from_itself(flights: pd.DataFrame, day: pd.Timestamp) -> Any
 def draw_archives(rng: np.random.Generator) -> list[Trial]:
     weather = ["temp", "humid", "wind_speed", "pressure"]
     trials = []
-    for _ in range(6):
+    for strength in (2, 1.5) * 3:  # the weaker leaks are not the model's most important feature
         rows = complete_flights().sample(1400, random_state=rng).sort_index()
         live, y = rows[["hour", "dep_delay", *weather]], rows["late"].to_numpy()
         live = ((live - live.mean()) / live.std()).round(2).reset_index(drop=True)
         leak, noisy, shifted = rng.permutation(weather)[:3].tolist()
         archive = live.copy()
-        archive[leak] += rng.choice([-2, 2]) * y
+        archive[leak] += rng.choice([-1, 1]) * strength * y
         archive[noisy] += rng.normal(scale=2.5, size=len(y))
         archive[shifted] += rng.choice([-1, 1])
         model = LogisticRegression().fit(archive[:1000].to_numpy(), y[:1000])
@@ -235,12 +235,10 @@ def judge_leaks(trials: list[Trial], outputs: list[Any]) -> None:
     if named("leak") == len(trials):
         return
     measured = f"You named the leak in {named('leak')} of {len(trials)} archives."
-    blamed = {
-        "blames_the_most_important_feature": outputs.count("dep_delay"),
-        "blames_the_most_changed_column": named("noisy"),
-        "blames_the_shifted_column": named("shifted"),
-    }
-    known = next((name for name, count in blamed.items() if count >= len(trials) - 1), None)
+    if "dep_delay" in outputs and outputs.count("dep_delay") + named("leak") >= len(trials) - 1:
+        raise Fault("blames_the_most_important_feature", measured)
+    blamed = {"noisy": "blames_the_most_changed_column", "shifted": "blames_the_shifted_column"}
+    known = next((name for role, name in blamed.items() if named(role) >= len(trials) - 1), None)
     raise Fault(known, measured)
 
 
@@ -265,11 +263,14 @@ def revision_that_knows_the_outcome(predict: Predict, archive: Any, live: Any, y
 
 
 @find_leak.mistake(
-    "You named dep_delay, the feature that the model relies on most. After take-off it is known, "
-    "and it is the same in both tables. Look for skill that vanishes with the live values."
+    "You named dep_delay where the model relies on it most. But after take-off it is known, and "
+    "it is the same in both tables. Look for skill that vanishes with the live values."
 )
 def blames_the_most_important_feature(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
-    return "dep_delay"
+    def brier_without(name: str) -> float:
+        return np.mean((predict(archive.assign(**{name: np.roll(archive[name], 200)})) - y) ** 2)
+
+    return max(archive, key=brier_without)
 
 
 @find_leak.mistake(
@@ -415,7 +416,7 @@ local_slopes = Function(
     relative=0.01,
     ready_made=("local_surrogate", "lime"),
     hint="Compute d first, and then one weight a row from the sum of its squared entries. "
-    "Regress the model's predictions on d with those weights, and leave out the intercept's value.",
+    "Regress the model's predictions on d with those weights, and use them again in the R².",
 )
 
 
@@ -425,14 +426,16 @@ def offsets_and_weights(row: pd.Series, others: pd.DataFrame, width: float) -> A
 
 
 def slopes_of(offsets: Any, weights: Any, predictions: Any, intercept: bool = True) -> Any:
-    return LinearRegression(fit_intercept=intercept).fit(offsets, predictions, weights).coef_
+    line = LinearRegression(fit_intercept=intercept).fit(offsets, predictions, weights)
+    return line.coef_, line.score(offsets, predictions, weights)
 
 
 @local_slopes.oracle
 def slopes_from_covariances(predict: Predict, row: Any, others: Any, width: float) -> Any:
     offsets, weights = offsets_and_weights(row, others, width)
     moments = np.cov(offsets.T, predict(others), aweights=weights)
-    return dict(zip(others, np.linalg.solve(moments[:-1, :-1], moments[:-1, -1]), strict=True))
+    slopes = np.linalg.solve(moments[:-1, :-1], moments[:-1, -1])
+    return dict(zip(others, slopes, strict=True)), slopes @ moments[:-1, -1] / moments[-1, -1]
 
 
 @local_slopes.also_right
@@ -440,7 +443,25 @@ def slopes_by_least_squares(predict: Predict, row: Any, others: Any, width: floa
     d = (others - row) / others.std()
     root = np.exp(-(d**2).sum(axis=1).to_numpy() / (4 * width**2))
     design = np.column_stack([d, np.ones(len(d))]) * root[:, None]
-    return list(np.linalg.lstsq(design, predict(others) * root, rcond=None)[0][:-1])
+    target = predict(others) * root
+    solution, (left,), *_ = np.linalg.lstsq(design, target, rcond=None)
+    (total,) = np.linalg.lstsq(design[:, -1:], target, rcond=None)[1]
+    return [list(solution[:-1]), 1 - left / total]
+
+
+@local_slopes.mistake(
+    "The slopes are right, but your fidelity counts every flight equally. That marks a local "
+    "line on flights far away, which it never tried to fit. Weight both sums, and the mean."
+)
+def measures_fidelity_globally(predict: Predict, row: Any, others: Any, width: float) -> Any:
+    offsets, weights = offsets_and_weights(row, others, width)
+    line = LinearRegression().fit(offsets, predict(others), weights)
+    return line.coef_, line.score(offsets, predict(others))
+
+
+@local_slopes.mistake("The slopes are right. Return the fidelity with them, as a pair.")
+def returns_only_the_slopes(predict: Predict, row: Any, others: Any, width: float) -> Any:
+    return slopes_of(*offsets_and_weights(row, others, width), predict(others))[0]
 
 
 @local_slopes.mistake(
@@ -475,13 +496,15 @@ def fits_no_intercept(predict: Predict, row: Any, others: Any, width: float) -> 
 def draw_bookings(rng: np.random.Generator) -> list[dict[str, Any]]:
     """Falls in log odds are in hours' worth, so that each case has a known kind of answer."""
     flights = complete_flights()
-    midday = flights[flights["hour"].between(13, 15)]
+    midday = flights[flights["hour"] == 14]
     cases = []
     for needed, falls, direction in [
         (2.5, [1.2, 3.3], 1),  # the hour alone
         (1.5, [0.2, 0.7], -1),  # a later hour, where another carrier would save only one
         (5.5, [6.3, 7.4], 1),  # the carrier alone, and two are equally near
         (9.5, [1.2, 7.4], 1),  # both
+        (8.5, [0.2, 0.4], 1),  # the first hour of the day
+        (8.5, [0.2, 0.4], -1),  # the last
         (25.0, [1.2, 3.3], 1),  # out of reach
         (-0.5, [1.2, 3.3], 1),  # met already
     ]:
@@ -578,6 +601,19 @@ def ignores_ties(predict: Predict, flight: Any, carriers: Any, sd: float, goal: 
     return first_by(bookings(predict, flight, carriers, sd), goal, "far")
 
 
+@rebook.mistake("You never try 23:00. A range stops one short of its second number.")
+def stops_an_hour_short(
+    predict: Predict, flight: Any, carriers: Any, sd: float, goal: float
+) -> Any:
+    return first_by(bookings(predict, flight, carriers, sd).query("hour < 23"), goal, "far", "risk")
+
+
+@rebook.mistake("The booking is right, but the hour comes first and the carrier second.")
+def swaps_the_pair(predict: Predict, flight: Any, carriers: Any, sd: float, goal: float) -> Any:
+    found = first_by(bookings(predict, flight, carriers, sd), goal, "far", "risk")
+    return found and found[::-1]
+
+
 fair_conclusions = Choice(
     name="fair_conclusions",
     title="What may go in the report?",
@@ -587,33 +623,33 @@ fair_conclusions = Choice(
     "of the four findings would have to support it.",
     options=[
         Option(
-            "Moving this flight to 9:00 would bring its chance of being late below 0.2.",
+            "Had this flight left at 9:00, its chance of being late would have been about 0.19.",
             "The counterfactual moves the model's prediction. What rescheduling would do to the "
             "real flight is a causal question, and nothing here tests it.",
             mistake="reads_a_counterfactual_as_a_cause",
         ),
         Option(
-            "These test days do not establish which model ranks flights better.",
+            "A true lead of zero is compatible with these test days.",
             "Flights of one day are dependent, so the interval from days is the one to use, and "
             "it includes zero.",
         ),
         Option(
-            "The boosted model is better, since one of the two intervals excludes zero.",
+            "The true lead lies between 0.004 and 0.036, with 95% confidence.",
             "That interval treats the flights of one day as independent, so it is too short.",
             mistake="trusts_the_interval_from_flights",
         ),
         Option(
-            "The boosted model ignores the carrier, since no rule of the surrogate mentions it.",
+            "The carrier has little or no say in the boosted model's predictions.",
             "The surrogate misses much of the model's variation, and the carrier may be in that "
             "part. Ask the model itself, by shuffling the carrier.",
             mistake="takes_the_surrogate_for_the_model",
         ),
         Option(
-            "The boosted model's predictions may vary with features that the rules leave out.",
-            "A fidelity of 0.55 leaves nearly half of the variance of the predictions unexplained.",
+            "The rules miss nearly half of the variance of the boosted model's predictions.",
+            "Fidelity is an R² against the predictions, so 0.55 leaves 45% of their variance over.",
         ),
         Option(
-            "The surrogate's rules classify 55% of the test flights correctly.",
+            "The rules account for about 55% of the variance in which flights are late.",
             "Fidelity is an R² against the model's predictions. The outcomes do not enter it.",
             mistake="reads_fidelity_as_accuracy",
         ),

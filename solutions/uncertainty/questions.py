@@ -249,9 +249,10 @@ def call_with_model(
     answer: Tool, weights: Array, X: Array, y: Array, column: int, seed: int
 ) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
-    before = rng.bit_generator.state
-    ends = answer(lambda rows: np.asarray(rows) @ weights, X, y, column, rng)
-    return {"ends": ends, "used rng": rng.bit_generator.state != before}
+    before, rows = rng.bit_generator.state, X.copy()
+    ends = answer(lambda rows: np.asarray(rows) @ weights, rows, y, column, rng)
+    used_rng = rng.bit_generator.state != before
+    return {"ends": ends, "used rng": used_rng, "changed X": not np.array_equal(rows, X)}
 
 
 def cause_of_narrowness(quiet: float, noisy: float, used_rng: bool) -> str | None:
@@ -285,14 +286,20 @@ def judge_intervals(trials: list[Trial], outputs: list[Any]) -> None:
         f"On average they are {quiet:.2f} times the right width with little noise, and "
         f"{noisy:.2f} times with much ({NARROWEST} to {WIDEST} allowed)."
     )
+    if hits >= FEWEST_HITS and min(quiet, noisy) >= NARROWEST and max(quiet, noisy) <= WIDEST:
+        return
+    if any(output["changed X"] for output in outputs):
+        raise Fault("overwrites_the_rows", measured)
+    # A wrong centre usually brings a wrong width with it, so it is the first thing to mend.
+    if abs(np.mean(((low + high) / 2 - truth) / needed)) > 0.5:
+        raise Fault("centres_on_the_wrong_number", measured)
     if min(quiet, noisy) > WIDEST:
         raise Fault("buys_coverage_with_width", measured)
     if max(quiet, noisy) > WIDEST or min(quiet, noisy) <= 0:
         raise Fault(None, measured)
     if min(quiet, noisy) < NARROWEST:
         raise Fault(cause_of_narrowness(quiet, noisy, outputs[0]["used rng"]), measured)
-    if hits < FEWEST_HITS:
-        raise Fault("centres_on_the_wrong_number", measured)
+    raise Fault("centres_on_the_wrong_number", measured)
 
 
 importance_interval = Behaviour(
@@ -401,11 +408,23 @@ def buys_coverage_with_width(predict: Tool, X: Array, y: Array, column: int, rng
 
 
 @importance_interval.mistake(
-    "The width is right, but the intervals are in the wrong place. The importance is the MSE "
-    "after shuffling the given column, minus the MSE before."
+    "Your intervals are in the wrong place, so mend their centre first. The importance is the "
+    "MSE after shuffling the given column, minus the MSE before."
 )
 def centres_on_the_wrong_number(predict: Tool, X: Array, y: Array, column: int, rng: Any) -> Any:
     return sound_interval(added_errors(predict, X, y, column)) + np.mean((y - predict(X)) ** 2)
+
+
+@importance_interval.mistake(
+    "Your function writes into X, so later steps see altered values in place of the real ones. "
+    "Put the donor's value into a copy."
+)
+def overwrites_the_rows(predict: Tool, X: Array, y: Array, column: int, rng: Any) -> Any:
+    before, added = (y - predict(X)) ** 2, []
+    for donor in range(len(X)):
+        X[:, column] = X[donor, column]
+        added.append((y - predict(X)) ** 2 - before)
+    return sound_interval(np.transpose(added))
 
 
 @importance_interval.mistake("Your first number is above your second. Return low, then high.")
@@ -421,11 +440,11 @@ def returns_other_than_two_ends(predict: Tool, X: Array, y: Array, column: int, 
 
 def draw_screens(rng: np.random.Generator) -> list[dict[str, Any]]:
     cases = []
-    for k in (5, 6):
+    for k in (6, 7):
         names = [f"x{j}" for j in rng.permutation(40) + 1]
         first = np.sort(rng.choice(np.arange(100, 900), 40, replace=False))[::-1] / 100
         # In standard errors: each bar that a student might set falls between two of these.
-        ratios = np.r_[rng.permutation([2.1, 2.45, 2.9, 4.5, -3.0]), rng.uniform(-1, 1, 35)]
+        ratios = np.r_[rng.permutation([2.15, 2.54, 2.78, 3.07, 4.5, -3]), rng.uniform(-1, 1, 34)]
         ratios[20] = 5.0
         errors = rng.uniform(1.5, 2.5, (2, 40)).round(2)
         tables = [
@@ -486,6 +505,14 @@ def corrects_for_the_long_list(first: pd.DataFrame, second: pd.DataFrame, k: int
 @confirmed.mistake("Your bar is a little low. The risk to share out is 2.5%, and not 5%.")
 def shares_out_five_per_cent(first: pd.DataFrame, second: pd.DataFrame, k: int) -> pd.Series:
     return survivors(first, second, k, 0.05 / k)
+
+
+@confirmed.mistake(
+    "Your bar is a little high, as if the 2.5% were split between two tails. A useless feature "
+    "is kept only when it errs upwards, so the whole allowance goes to that side."
+)
+def splits_the_risk_between_tails(first: pd.DataFrame, second: pd.DataFrame, k: int) -> pd.Series:
+    return survivors(first, second, k, 0.0125 / k)
 
 
 @confirmed.mistake(

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from helpers.selfcheck.comparing import agrees
+from helpers.selfcheck.judging import ExpectedOutputs, judge
 from helpers.selfcheck.values import pack, plain, unpack
 
 
@@ -39,3 +40,15 @@ def test_labels_decide_over_order():
 def test_a_frame_survives_the_journey():
     frame = pd.DataFrame({"n": [1, 2], "x": [0.1, np.nan], "flag": [True, False]}, index=[7, 3])
     pd.testing.assert_frame_equal(unpack(pack(frame)), frame)
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ([0.9, [1, 2]], "You gave one number as item 1; give 2 numbers."),
+        ([[1, 2], 0.5], "With x=1 you gave 0.5 as item 2, not 0.9."),
+    ],
+)
+def test_the_fault_in_a_mixed_pair_is_placed(answer, said):
+    test = ExpectedOutputs([{"x": 1}], [[[1, 2], 0.9]], {}, tolerance=0.01)
+    assert judge(test, {"status": "answered", "outputs": [answer]}, {}, "").detail == said
