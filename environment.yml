@@ -33,3 +33,4 @@ dependencies:
   # The course itself, with the few packages that only PyPI has.
   - pip:
       - --editable .
+      - axe-playwright-python>=0.1.8

@@ -1,7 +1,9 @@
 import os
-import shutil
 
 import pytest
+
+from course.book.chromium import find_chromium
+from course.errors import CourseError
 
 # Tests run side by side, and draw on no screen.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
@@ -11,8 +13,10 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg
 def browser():
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium")):
+    try:
+        chromium = find_chromium()
+    except CourseError as error:
         assert not os.environ.get("CI"), "CI must have Chromium"
-        pytest.skip("Chromium is not on the PATH")
+        pytest.skip(str(error))
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)

@@ -10,8 +10,7 @@ from course.home import find_root
 
 # conda-forge lacks these, or has another program by the name; `pip install -e .` brings them.
 FROM_PYPI = {"playwright", "py-landlock", "pyseccomp", "sphinx-mathjax-offline"}
-# Only `make lint` and the browser tests need these.
-NOT_FOR_TEACHING = {"axe-playwright-python", "import-linter", "mypy", "ruff"}
+ONLY_FOR_LINT = {"import-linter", "mypy", "ruff"}
 
 
 def versions(requirements):
@@ -23,8 +22,10 @@ def test_environment_yml_says_what_pyproject_says():
     *listed, pip = yaml.safe_load((find_root() / "environment.yml").read_bytes())["dependencies"]
     conda = versions(listed)
     ours = versions(project["project"]["dependencies"] + project["dependency-groups"]["dev"])
+    itself, *from_pip = pip["pip"]
 
-    assert pip == {"pip": ["--editable ."]}
+    assert itself == "--editable ."
     assert set(SpecifierSet(project["project"]["requires-python"])) <= set(conda.pop("python"))
     del conda["pip"]
-    assert conda == {name: ours[name] for name in ours.keys() - FROM_PYPI - NOT_FOR_TEACHING}
+    wanted = {name: ours[name] for name in ours.keys() - FROM_PYPI - ONLY_FOR_LINT}
+    assert conda | versions(from_pip) == wanted

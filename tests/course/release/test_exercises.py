@@ -65,4 +65,4 @@ def test_a_question_without_its_cells_is_refused(root):
 
 
 def test_the_bank_is_large_enough(root):
-    assert sum(len(load_assignment(root, name).automatic) for name in NAMES) >= 30
+    assert sum(len(load_assignment(root, name).automatic) for name in NAMES) >= 55
