@@ -133,9 +133,12 @@ def demo_class(root: Path, folder: Path, students: int, assignment: str | None) 
 
 def demo(root: Path, folder: Path) -> None:
     """Grade a small made-up class, to show what grading gives."""
+    from course.assignment import load_assignment
+    from course.demo_class import size_for_every_mistake
     from course.grading.run.isolation import why_unavailable
 
-    demo_class(root, folder / "class", students=8, assignment=None)
+    sizes = [size_for_every_mistake(load_assignment(root, name)) for name in assignment_names(root)]
+    demo_class(root, folder / "class", max(sizes), assignment=None)
     # These notebooks are our own, so they can do without a sandbox.
     grade(root, folder / "class", folder / "results", no_sandbox=why_unavailable() is not None)
 

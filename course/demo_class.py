@@ -56,6 +56,11 @@ def made_up_class(assignment: Assignment, size: int) -> Iterator[MadeUp]:
         yield student(who.id, answers, mistakes)
 
 
+def size_for_every_mistake(assignment: Assignment) -> int:
+    """`perfect`, `blank`, and a student for each mistake of the question that has most."""
+    return 2 + max(len(question.hints) for question in assignment.automatic)
+
+
 def write_class(assignment: Assignment, size: int, folder: Path) -> None:
     for student in made_up_class(assignment, size):
         path = folder / student.name / f"{assignment.name}.ipynb"

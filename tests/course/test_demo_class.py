@@ -1,7 +1,7 @@
 import pytest
 
 from course.assignment import load_assignment
-from course.demo_class import made_up_class, write_class
+from course.demo_class import made_up_class, size_for_every_mistake, write_class
 from course.errors import CourseError
 from course.grading.grader import Grader
 from course.home import assignment_names, find_root
@@ -12,7 +12,7 @@ def test_perfect_has_all_blank_has_none_and_each_mistake_gets_its_hint(root, pro
     assignment = load_assignment(root, name)
     grader = Grader(root, b"a secret for tests", processes, seconds=20)
     hinted = set()
-    for student in made_up_class(assignment, 8):
+    for student in made_up_class(assignment, size_for_every_mistake(assignment)):
         result, _ = grader.grade(name, student.notebook.encode())
         assert (result.status, result.notes) == ("graded", []), student.name
         for question in (question for question in result.questions if not question.written):
