@@ -14,7 +14,7 @@ dependencies:
   - jupyter-book>=1.0.4,<2
   - jupyterlab>=4.2
   - jupytext>=1.16
-  - matplotlib>=3.8
+  - matplotlib>=3.9.2
   - nbgrader>=0.9.5,<0.10
   - numpy>=1.26
   - openpyxl>=3.1
