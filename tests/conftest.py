@@ -1,4 +1,6 @@
+import gc
 import os
+import warnings
 
 import pytest
 
@@ -20,3 +22,11 @@ def browser():
         pytest.skip(str(error))
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_inherited_garbage(request):
+    """A file that turns warnings into errors must not be blamed for an earlier file's sockets."""
+    if request.node.get_closest_marker("filterwarnings"):
+        with warnings.catch_warnings(action="ignore"):
+            gc.collect()

@@ -35,7 +35,8 @@ def secrets_of(assignment):
             yield cell.id, [line.split("#")[0] for line in region[1].splitlines()]
     source = assignment.source.with_name("questions.py").read_text(encoding="utf-8")
     for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef) and node.decorator_list:
+        decorators = map(ast.unparse, getattr(node, "decorator_list", []))
+        if any(re.match(r"\w+\.(oracle|also_right|mistake)", text) for text in decorators):
             yield node.name, "\n".join(map(ast.unparse, node.body)).splitlines()
     for question in assignment.automatic:
         if isinstance(question, Choice):

@@ -131,14 +131,7 @@ def faults_of(browser, page):
         tab.evaluate(THIN_OUT)
         faults += [*broken_links(tab), *stuck_sliders(tab)]
         tab.add_script_tag(content=Axe().axe_script)
-        for viewport, theme, rules in (
-            (DESKTOP, "light", None),
-            (
-                PHONE,
-                "dark",
-                RULES_OF_LOOK,
-            ),
-        ):
+        for viewport, theme, rules in ((DESKTOP, "light", None), (PHONE, "dark", RULES_OF_LOOK)):
             tab.set_viewport_size(viewport)
             tab.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
             tab.evaluate(SETTLE)

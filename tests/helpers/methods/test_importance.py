@@ -93,7 +93,7 @@ def test_the_slow_route_agrees_with_the_fast_one():
     )
     assert slow.baseline == pytest.approx(fast.baseline)
     np.testing.assert_allclose(slow.table["importance"], fast.table["importance"], atol=0.005)
-    np.testing.assert_allclose(slow.error, fast.margin, rtol=0.3)
+    np.testing.assert_allclose(slow.error, fast.error, rtol=0.3)
 
 
 @pytest.mark.parametrize("scoring", ["accuracy", "neg_log_loss", "average_precision"])
