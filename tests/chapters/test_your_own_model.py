@@ -101,7 +101,7 @@ def test_two_text_classes_and_many_columns(run):
     frame["sensor 7"] = frame["sensor 7"].mask(rng.random(n) < 0.05)
     frame = frame.assign(site=rng.choice(["north", "south", None], n), version=1)
 
-    names = run(frame, encoded(LogisticRegression(C=0.1)))
+    names = run(frame, encoded(LogisticRegression()))
 
     findings = names["findings"]
     assert "useless: version." in findings["Data"]

@@ -55,7 +55,7 @@ def model():
     )
     y = pd.qcut(X["size"].fillna(0) + X.flag, 3, labels=["bottom", "middle", "top"]).astype(str)
     pipeline = make_pipeline(encode, LogisticRegression(max_iter=1000))
-    return GridSearchCV(pipeline, {"logisticregression__C": [1]}, cv=2).fit(X, y)
+    return GridSearchCV(pipeline, {"logisticregression__tol": [1e-4]}, cv=2).fit(X, y)
 
 
 @pytest.fixture(autouse=True)

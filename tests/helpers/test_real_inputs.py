@@ -87,7 +87,8 @@ class Case:
         self.bare = kind in {"array", "fitted on an array"}
         self.fitted = clone(make_pipeline(*preprocessing(kind), last))
         if model_kind == "search":
-            self.fitted = GridSearchCV(self.fitted, {"logisticregression__C": [0.1, 1]}, cv=2)
+            choices = {"logisticregression__fit_intercept": [False, True]}
+            self.fitted = GridSearchCV(self.fitted, choices, cv=2)
         self.fitted.fit(self.frame.to_numpy() if self.bare else self.frame, self.y)
         self.model = self.function if model_kind == "function" else self.fitted
         self.linear = model_kind not in NOT_LINEAR
