@@ -1,7 +1,7 @@
 """Time permutation importance and PDP/ICE beside scikit-learn, on one thread each.
 
 Both sides do the same number of shuffles, scored by ROC AUC, or draw the ICE curves of one
-feature on the same grid. Ours also compute their intervals. Times are processor times.
+feature at 20 grid values. Ours also compute their intervals. Times are processor times.
 """
 
 import argparse
@@ -42,7 +42,9 @@ def dependence(model: Any, X: pd.DataFrame, y: np.ndarray, n_repeats: int) -> tu
     options = {"grid_resolution": 20, "kind": "both", "method": "brute"}
     theirs = partial(inspection.partial_dependence, model, X, [feature], **options)
     ours = partial(helpers.partial_dependence, model, X, feature, grid=20)
-    np.testing.assert_allclose(ours().individual, theirs()["individual"][0], atol=1e-9)
+    found = theirs()
+    on_their_grid = ours(grid=found["grid_values"][0]).individual
+    np.testing.assert_allclose(on_their_grid, found["individual"][0], atol=1e-9)
     return theirs, lambda: ours().table
 
 

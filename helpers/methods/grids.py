@@ -53,7 +53,7 @@ def present_values(column: pd.Series) -> pd.Series:
 
 def _inner_range(ordered: np.ndarray) -> np.ndarray:
     """Return the 5th and 95th percentiles, or the whole range if hardly any values lie between."""
-    # Cunnane's plotting positions, which put the grid where scikit-learn puts it.
+    # Cunnane's plotting positions, which put the grid where scikit-learn put it up to 1.9.
     positions = (np.arange(len(ordered)) + 0.6) / (len(ordered) + 0.2)
     ends = np.interp([0.05, 0.95], positions, ordered)
     inside = ordered[(ordered >= ends[0]) & (ordered <= ends[1])]

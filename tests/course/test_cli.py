@@ -54,6 +54,7 @@ def test_any_name_is_graded_under_an_ascii_locale(root, tmp_path):
         for name in ("Zoë", "Иван"):
             archive.write(root / "exercises/ice-by-hand/ice-by-hand.ipynb", f"{name}/work.ipynb")
     ascii_locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    ascii_locale["PYTHONPATH"] = str(root)  # Python could not follow a .pth file's accents here
     command = [sys.executable, "-m", "course", "grade", "class.zip", "--out", "é", "--no-sandbox"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | ascii_locale, check=True)
     marks = (tmp_path / "é" / "grades.csv").read_text(encoding="utf-8")

@@ -14,13 +14,19 @@ def twice_a(rows):
 
 
 def test_it_agrees_with_scikit_learn(demo):
-    ours = helpers.partial_dependence(demo.model, demo.X_test, "x1")
     theirs = inspection.partial_dependence(
         demo.model, demo.X_test, ["x1"], grid_resolution=20, kind="both", method="brute"
     )
-    np.testing.assert_allclose(ours.grid, theirs["grid_values"][0])
+    ours = helpers.partial_dependence(demo.model, demo.X_test, "x1", grid=theirs["grid_values"][0])
     np.testing.assert_allclose(ours.individual, theirs["individual"][0])
     np.testing.assert_allclose(ours.average, theirs["average"][0])
+
+
+def test_the_default_grid_runs_from_the_5th_to_the_95th_percentile():
+    # Of the values 1 to 100, Cunnane's percentile q is 100.2 q + 0.4.
+    X = pd.DataFrame({"a": np.arange(1.0, 101)})
+    grid = helpers.partial_dependence(lambda rows: rows.a, X, "a").grid
+    np.testing.assert_allclose(grid, np.linspace(5.41, 95.59, 20))
 
 
 @pytest.mark.parametrize("dtype", ["int64", "Int64", "uint8"])
