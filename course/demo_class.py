@@ -78,7 +78,7 @@ def _planned_mistakes(assignment: Assignment, size: int) -> list[dict[str, str]]
         plans[turn % size].setdefault(question, mistake)
     rng = random.Random(assignment.name)
     for plan in plans:
-        for asked in assignment.automatic:
+        for asked in rng.sample(assignment.automatic, len(assignment.automatic)):
             if not plan or rng.random() < _EXTRA_MISTAKE_RATE * size / (size + 10):
                 weights = [1 / rank for rank in range(1, len(asked.hints) + 1)]
                 plan.setdefault(asked.name, rng.choices(list(asked.hints), weights)[0])
