@@ -200,8 +200,10 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
         rows = complete_flights().sample(1400, random_state=rng).sort_index()
         live, y = rows[["hour", "dep_delay", *weather]], rows["late"].to_numpy()
         live = ((live - live.mean()) / live.std()).round(2).reset_index(drop=True)
-        leak, noisy, shifted = rng.permutation(weather)[:3].tolist()
+        leak, noisy, shifted, remeasured = rng.permutation(weather).tolist()
         archive = live.copy()
+        for table in (archive, live):  # a useful column, just as useful before its revision
+            table[remeasured] = (1.2 * y + rng.normal(size=len(y))).round(2)
         archive[leak] += rng.choice([-1, 1]) * strength * y
         archive[noisy] += rng.normal(scale=2.5, size=len(y))
         archive[shifted] += rng.choice([-1, 1])
@@ -212,7 +214,8 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
             "live": live[1000:],
             "y": y[1000:],
         }
-        trials.append(Trial(inputs, {"leak": leak, "noisy": noisy, "shifted": shifted}))
+        roles = {"leak": leak, "noisy": noisy, "shifted": shifted, "remeasured": remeasured}
+        trials.append(Trial(inputs, roles))
     return trials
 
 
@@ -237,6 +240,8 @@ def judge_leaks(trials: list[Trial], outputs: list[Any]) -> None:
     measured = f"You named the leak in {named('leak')} of {len(trials)} archives."
     if "dep_delay" in outputs and outputs.count("dep_delay") + named("leak") >= len(trials) - 1:
         raise Fault("blames_the_most_important_feature", measured)
+    if named("remeasured") + named("leak") == len(trials):
+        raise Fault("blames_what_moves_the_predictions", measured)
     blamed = {"noisy": "blames_the_most_changed_column", "shifted": "blames_the_shifted_column"}
     known = next((name for role, name in blamed.items() if named(role) >= len(trials) - 1), None)
     raise Fault(known, measured)
@@ -287,6 +292,17 @@ def blames_the_most_changed_column(predict: Predict, archive: Any, live: Any, y:
 )
 def blames_the_shifted_column(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
     return (archive.mean() - live.mean()).abs().idxmax()
+
+
+@find_leak.mistake(
+    "You named a column whose live values change the predictions a lot, but leave them just as "
+    "good. A leak makes them worse, and only y can tell you that."
+)
+def blames_what_moves_the_predictions(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
+    def moved(name: str) -> float:
+        return np.abs(predict(archive.assign(**{name: live[name]})) - predict(archive)).mean()
+
+    return max(archive, key=moved)
 
 
 def daily_totals(values: np.ndarray, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -506,13 +522,13 @@ def draw_bookings(rng: np.random.Generator) -> list[dict[str, Any]]:
         (8.5, [0.2, 0.4], 1),  # the first hour of the day
         (8.5, [0.2, 0.4], -1),  # the last
         (25.0, [1.2, 3.3], 1),  # out of reach
-        (-0.5, [1.2, 3.3], 1),  # met already
+        (0.0, [1.2, 3.3], 1),  # met already, and only just
     ]:
         flight = midday.iloc[rng.integers(len(midday))][["hour", "carrier", "humid"]].to_dict()
         rivals = rng.permutation(sorted({"AA", "B6", "DL", "UA"} - {flight["carrier"]}))[:2]
         slope = rng.uniform(0.1, 0.15)
         effects = dict(zip([flight["carrier"], *rivals], -slope * np.append(0, falls), strict=True))
-        goal = float(expit(flight["humid"] / 50 - 2 - slope * needed))
+        goal = float(expit(flight["humid"] / 50 - 2 - slope * needed).round(6))
         model = {"slope": slope * direction, "effects": effects}
         cases.append({**model, "flight": flight, "goal": goal, "hour_sd": rng.uniform(4.2, 4.8)})
     return cases
@@ -526,7 +542,7 @@ def call_with_booking(
     def predict(rows: pd.DataFrame) -> np.ndarray:
         hour, humid = (rows[name].to_numpy(dtype=float) for name in ("hour", "humid"))
         carrier = np.array([effects[name] for name in rows["carrier"]])
-        return expit(humid / 50 - 2 + slope * (hour - booked) + carrier)
+        return expit(humid / 50 - 2 + slope * (hour - booked) + carrier).round(6)
 
     return answer(predict, flight, list(effects), hour_sd, goal)
 
@@ -599,6 +615,13 @@ def counts_raw_hours(predict: Predict, flight: Any, carriers: Any, sd: float, go
 )
 def ignores_ties(predict: Predict, flight: Any, carriers: Any, sd: float, goal: float) -> Any:
     return first_by(bookings(predict, flight, carriers, sd), goal, "far")
+
+
+@rebook.mistake("A prediction that equals the goal meets it. Compare with <=.")
+def demands_less_than_the_goal(
+    predict: Predict, flight: Any, carriers: Any, sd: float, goal: float
+) -> Any:
+    return first_by(bookings(predict, flight, carriers, sd), goal - 1e-9, "far", "risk")
 
 
 @rebook.mistake("You never try 23:00. A range stops one short of its second number.")

@@ -83,6 +83,7 @@ def test_the_model_report_describes_what_the_repaired_analysis_prints(capsys):
 
     gains = numbers(r"gain of .*: (\S+), standard error (\S+)")
     assert len(gains) == 3 and (gains[:, 0] > 2 * gains[:, 1]).all()
+    assert re.search(r"Nearest booking .*: \d+ \w+", printed)
     linear, boosted = numbers(r"mean prediction (\S+)")
     assert linear < boosted < numbers(r"(\S+) in the test")[0]
     hour, weather, carrier = (
@@ -100,3 +101,12 @@ def test_an_answer_by_another_method_passes_on_many_draws(questions, name):
         assert (
             judge(test, question.reply_of(namespace[name], test.calls), {}, "").outcome == "right"
         )
+
+
+def test_no_shortcut_names_the_leak_in_all_six_archives(questions):
+    question = questions["find_leak"]
+    for seed in range(20):
+        test = question.test(np.random.default_rng(seed))
+        for mistake, (wrong, _) in question.mistakes.items():
+            verdict = judge(test, question.reply_of(wrong, test.calls), question.hints, "")
+            assert (verdict.outcome, verdict.mistake) == ("wrong", mistake), seed
