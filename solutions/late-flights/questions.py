@@ -477,7 +477,8 @@ def measures_fidelity_globally(predict: Predict, row: Any, others: Any, width: f
 
 @local_slopes.mistake("The slopes are right. Return the fidelity with them, as a pair.")
 def returns_only_the_slopes(predict: Predict, row: Any, others: Any, width: float) -> Any:
-    return slopes_of(*offsets_and_weights(row, others, width), predict(others))[0]
+    offsets, weights = offsets_and_weights(row, others, width)
+    return slopes_of(offsets, weights, predict(others))[0]
 
 
 @local_slopes.mistake(
