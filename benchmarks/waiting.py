@@ -8,7 +8,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import median_high
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -64,13 +66,12 @@ def notebooks() -> None:
         with contextlib.redirect_stdout(io.StringIO()):
             for cell in cells:
                 if cell.id.startswith("check-"):
-                    started = time.perf_counter()
-                    namespace["check"](cell.id.removeprefix("check-"))
-                    checks.append(time.perf_counter() - started)
+                    question = cell.id.removeprefix("check-")
+                    checks.append(waited(partial(namespace["check"], question)))
                 elif cell.cell_type == "code" and not cell.id.startswith("explore-"):
                     exec(cell.source, namespace)
         cold = (python("-c", given[0]), python("-c", "\n".join(given)))
-        times = (*cold, sorted(checks)[len(checks) // 2], max(checks))
+        times = (*cold, median_high(checks), max(checks))
         print_row(f"`{name}`", *(f"{taken:.2f} s" for taken in times))
 
 

@@ -196,7 +196,7 @@ def fills_each_part_from_itself(flights: pd.DataFrame, day: pd.Timestamp) -> Any
 def draw_archives(rng: np.random.Generator) -> list[Trial]:
     weather = ["temp", "humid", "wind_speed", "pressure"]
     trials = []
-    for strength in (2, 1.5) * 3:  # the weaker leaks are not the model's most important feature
+    for strength in (2, 1.5) * 3:  # a weaker leak is seldom the most important feature
         rows = complete_flights().sample(1400, random_state=rng).sort_index()
         live, y = rows[["hour", "dep_delay", *weather]], rows["late"].to_numpy()
         live = ((live - live.mean()) / live.std()).round(2).reset_index(drop=True)
@@ -441,7 +441,9 @@ def offsets_and_weights(row: pd.Series, others: pd.DataFrame, width: float) -> A
     return offsets, np.exp(-(offsets**2).sum(axis=1) / (2 * width**2))
 
 
-def slopes_of(offsets: Any, weights: Any, predictions: Any, intercept: bool = True) -> Any:
+def slopes_and_fidelity(
+    offsets: Any, weights: Any, predictions: Any, intercept: bool = True
+) -> Any:
     line = LinearRegression(fit_intercept=intercept).fit(offsets, predictions, weights)
     return line.coef_, line.score(offsets, predictions, weights)
 
@@ -478,19 +480,19 @@ def measures_fidelity_globally(predict: Predict, row: Any, others: Any, width: f
 @local_slopes.mistake("The slopes are right. Return the fidelity with them, as a pair.")
 def returns_only_the_slopes(predict: Predict, row: Any, others: Any, width: float) -> Any:
     offsets, weights = offsets_and_weights(row, others, width)
-    return slopes_of(offsets, weights, predict(others))[0]
+    return slopes_and_fidelity(offsets, weights, predict(others))[0]
 
 
 @local_slopes.mistake(
     "Every flight counts equally in your fit, so the surrogate is global. Pass the weights to it."
 )
 def ignores_the_weights(predict: Predict, row: Any, others: Any, width: float) -> Any:
-    return slopes_of(offsets_and_weights(row, others, width)[0], None, predict(others))
+    return slopes_and_fidelity(offsets_and_weights(row, others, width)[0], None, predict(others))
 
 
 @local_slopes.mistake("Your slopes are per raw unit. Regress on d, to get them per SD.")
 def gives_raw_slopes(predict: Predict, row: Any, others: Any, width: float) -> Any:
-    return slopes_of(others, offsets_and_weights(row, others, width)[1], predict(others))
+    return slopes_and_fidelity(others, offsets_and_weights(row, others, width)[1], predict(others))
 
 
 @local_slopes.mistake(
@@ -499,7 +501,7 @@ def gives_raw_slopes(predict: Predict, row: Any, others: Any, width: float) -> A
 )
 def squares_the_weights(predict: Predict, row: Any, others: Any, width: float) -> Any:
     offsets, weights = offsets_and_weights(row, others, width)
-    return slopes_of(offsets, weights**2, predict(others))
+    return slopes_and_fidelity(offsets, weights**2, predict(others))
 
 
 @local_slopes.mistake(
@@ -507,7 +509,7 @@ def squares_the_weights(predict: Predict, row: Any, others: Any, width: float) -
 )
 def fits_no_intercept(predict: Predict, row: Any, others: Any, width: float) -> Any:
     offsets, weights = offsets_and_weights(row, others, width)
-    return slopes_of(offsets, weights, predict(others), intercept=False)
+    return slopes_and_fidelity(offsets, weights, predict(others), intercept=False)
 
 
 def draw_bookings(rng: np.random.Generator) -> list[dict[str, Any]]:
@@ -543,6 +545,7 @@ def call_with_booking(
     def predict(rows: pd.DataFrame) -> np.ndarray:
         hour, humid = (rows[name].to_numpy(dtype=float) for name in ("hour", "humid"))
         carrier = np.array([effects[name] for name in rows["carrier"]])
+        # Rounded like the goal, so that the two can be exactly equal on any processor.
         return expit(humid / 50 - 2 + slope * (hour - booked) + carrier).round(6)
 
     return answer(predict, flight, list(effects), hour_sd, goal)
