@@ -83,6 +83,7 @@ def test_the_model_report_describes_what_the_repaired_analysis_prints(capsys):
 
     gains = numbers(r"gain of .*: (\S+), standard error (\S+)")
     assert len(gains) == 3 and (gains[:, 0] > 2 * gains[:, 1]).all()
+    assert 0.4 < numbers(r"width 0.5: .*, fidelity (\S+)")[0] < 0.6
     assert re.search(r"Nearest booking .*: \d+ \w+", printed)
     linear, boosted = numbers(r"mean prediction (\S+)")
     assert linear < boosted < numbers(r"(\S+) in the test")[0]
