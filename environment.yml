@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - beautifulsoup4>=4.12
-  - charset-normalizer>=3.3
   - filelock>=3.13
   - hatchling>=1.27
   - ipykernel>=6.29
@@ -16,9 +15,9 @@ dependencies:
   - jupytext>=1.16
   - matplotlib>=3.9.2
   - nbgrader>=0.9.5,<0.10
-  - numpy>=1.26
+  - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.2
   - pillow>=10
   - psutil>=5.9
   - pypdf>=5
@@ -29,6 +28,7 @@ dependencies:
   - shap>=0.46
   - statsmodels>=0.14
   - tqdm>=4.66
+  - webencodings>=0.5.1
   - pip
   # The course itself, with the few packages that only PyPI has.
   - pip:
