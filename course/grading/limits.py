@@ -9,7 +9,9 @@ FILES_IN_A_STUDENTS_ZIP = 200
 BYTES_IN_A_STUDENTS_ZIP = 256 * MB  # unpacked
 ARCHIVE_BYTES = 8192 * MB  # unpacked
 FILE_BYTES = 64 * MB
-ROSTER_BYTES = 16 * MB
+ROSTER_BYTES = 16 * MB  # an .xlsx is measured unpacked
+ROSTER_ROWS = 50_000  # that hold something
+ROSTER_CELLS = 5_000_000  # with the empty ones before each row's last
 CELLS = 2_000
 SOURCE_CHARACTERS = 1_000_000
 
