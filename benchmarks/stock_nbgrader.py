@@ -15,8 +15,9 @@ from traitlets.config import Config
 
 from course.assignment import load_assignment
 from course.grading.judge import Judge
-from course.grading.notebook import released_cells
-from course.grading.repair import repair
+from course.grading.released import ReleasedNotebook
+from course.grading.repair import steps
+from course.grading.repair.mending import repair
 from course.grading.run.runner import Run
 from course.home import find_root
 from course.release.exercises import configure_release
@@ -24,10 +25,10 @@ from course.release.exercises import configure_release
 ASKING = """\
 import json as _json
 from helpers.selfcheck.asking import ask as _ask
-from helpers.selfcheck.values import unpack as _unpack
+from helpers.selfcheck.values import from_json as _from_json
 with open("requests.json") as _file:
     _requests = _json.load(_file)
-_replies = {name: _ask(globals(), **_unpack(text)) for name, text in _requests.items()}
+_replies = {name: _ask(globals(), **_from_json(text)) for name, text in _requests.items()}
 with open("replies.json", "w") as _file:
     _json.dump(_replies, _file)
 """
@@ -35,9 +36,9 @@ with open("replies.json", "w") as _file:
 
 def configure(config: Config) -> None:
     configure_release(config)
-    steps = Autograde.class_traits()["autograde_preprocessors"].default()
-    at = steps.index(Execute)
-    config.Autograde.autograde_preprocessors = [*steps[:at], Ask, Execute, Mark, *steps[at + 1 :]]
+    stock = Autograde.class_traits()["autograde_preprocessors"].default()
+    at = stock.index(Execute)
+    config.Autograde.autograde_preprocessors = [*stock[:at], Ask, Execute, Mark, *stock[at + 1 :]]
 
 
 @functools.cache
@@ -48,7 +49,8 @@ def _judge(assignment: str) -> Judge:
 class Ask(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Any) -> Any:
         requests = _judge(resources["nbgrader"]["assignment"]).requests
-        Path(resources["metadata"]["path"], "requests.json").write_text(json.dumps(requests))
+        texts = {name: request.text for name, request in requests.items()}
+        Path(resources["metadata"]["path"], "requests.json").write_text(json.dumps(texts))
         nb.cells.append(v4.new_code_cell(ASKING))
         return nb, resources
 
@@ -58,8 +60,9 @@ class Mark(NbGraderPreprocessor):
         nb.cells.pop()
         assignment = resources["nbgrader"]["assignment"]
         replies = json.loads(Path(resources["metadata"]["path"], "replies.json").read_bytes())
-        repaired = repair(json.dumps(nb).encode(), released_cells(find_root(), assignment))
-        result = _judge(assignment).result(repaired, Run(replies))
+        repaired = repair(json.dumps(nb).encode(), ReleasedNotebook(find_root(), assignment))
+        at_the_end = {step.name: step for step in repaired.steps if isinstance(step, steps.Ask)}
+        result = _judge(assignment).result(repaired, Run(replies, at_the_end))
         right = {question.cell_id for question in result.questions if question.outcome == "right"}
         for cell in nb.cells:
             if cell.id in right:

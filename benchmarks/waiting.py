@@ -19,6 +19,7 @@ import helpers
 from benchmarks.problems import print_header, print_row, problem
 from course.assignment import load_assignment
 from course.home import assignment_names, find_root
+from course.notebook_format import GIVEN_ROLES, CellId, Role
 from course.release.solved import solved_notebook
 
 COMMANDS = [
@@ -59,16 +60,16 @@ def commands(listed: list[str]) -> None:
 def notebooks() -> None:
     print_header("Assignment", "First cell", "With the given cells", "Median check", "Slowest")
     for name in assignment_names(find_root()):
-        cells = solved_notebook(load_assignment(find_root(), name)).cells
-        given = [cell.source for cell in cells if cell.id.startswith(("setup", "given-"))]
+        solved = solved_notebook(load_assignment(find_root(), name)).cells
+        cells = {key: cell for cell in solved if (key := CellId.parse(cell.id))}
+        given = [cell.source for key, cell in cells.items() if key.role in GIVEN_ROLES]
         namespace: dict[str, Any] = {"STUDENT_ID": "made-up"}
         checks = []
         with contextlib.redirect_stdout(io.StringIO()):
-            for cell in cells:
-                if cell.id.startswith("check-"):
-                    question = cell.id.removeprefix("check-")
-                    checks.append(waited(partial(namespace["check"], question)))
-                elif cell.cell_type == "code" and not cell.id.startswith("explore-"):
+            for key, cell in cells.items():
+                if key.role is Role.CHECK:
+                    checks.append(waited(partial(namespace["check"], key.name)))
+                elif cell.cell_type == "code" and key.role is not Role.EXPLORE:
                     exec(cell.source, namespace)
         cold = (python("-c", given[0]), python("-c", "\n".join(given)))
         times = (*cold, median_high(checks), max(checks))

@@ -26,10 +26,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     root = find_root()
     # A copy of the course runs on its own code, so that upgrading the package cannot break it.
-    code = root / "course" if (root / "course").is_dir() else PACKAGE
-    # Only in UTF-8 can every student's name be the name of a file.
-    if not code.samefile(PACKAGE) or sys.getfilesystemencoding() != "utf-8":
-        _restart(code, sys.argv[1:] if argv is None else argv)
+    own = root / "course"
+    if (
+        (own / "__main__.py").is_file()
+        and (own / "__init__.py").is_file()
+        and not own.samefile(PACKAGE)
+    ):
+        _restart(own, sys.argv[1:] if argv is None else argv)
+    where = arguments.get("out") or arguments.get("results") or "A file"
     try:
         arguments.pop("run")(root, **arguments)
     except CourseError as error:
@@ -38,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         return 1
     except OSError as error:
-        print(f"course: {error.filename or 'A file'}: {error.strerror or error}.", file=sys.stderr)
+        print(f"course: {error.filename or where}: {error.strerror or error}.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("\ncourse: Stopped. Run the same command to go on from here.", file=sys.stderr)
@@ -47,9 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _restart(package: Path, arguments: Sequence[str]) -> NoReturn:
-    """Hand the command over to the code in `package`, with Python in its UTF-8 mode."""
+    """Hand the command over to the code in `package`."""
     command = [sys.executable, "-P", "-m", "course", *arguments]
-    os.environ.update(PYTHONPATH=str(package.parent), PYTHONUTF8="1")
+    os.environ.update(PYTHONPATH=str(package.parent))
     if sys.platform == "win32":  # where exec would return to the prompt at once
         raise SystemExit(subprocess.call(command))
     os.execv(sys.executable, command)
@@ -96,14 +100,23 @@ def _parser() -> argparse.ArgumentParser:
         "--time-limit",
         metavar="SECONDS",
         type=_positive(float),
-        default=limits.SECONDS,
-        help="for one statement or answer (default: %(default)g)",
+        help=f"for one statement or answer; remembered for the assignment (at first {limits.SECONDS:g})",
     )
     add("--workers", metavar="N", type=_positive(int), help="default: one a processor, up to 8")
+    add("--regrade", action="store_true", help="apply a regrade although it lowers a mark")
 
     add = command(commands.review, "results")
     add("results", metavar="DIR", type=Path, help="the --out folder of `course grade`")
     _server_options(add)
+
+    add = command(commands.forget, 'results --student "Anna Kis (11)"')
+    add("results", metavar="DIR", type=Path, help="the --out folder of `course grade`")
+    add("--student", metavar="NAME", required=True, help="as the student column spells it")
+
+    add = command(commands.merge, 'results --student "anna - ab21" --into anna')
+    add("results", metavar="DIR", type=Path, help="the --out folder of `course grade`")
+    add("--student", metavar="NAME", required=True, help="the one who goes from the student column")
+    add("--into", metavar="NAME", required=True, help="the one who stays")
 
     add = command(commands.demo_class, "class --students 30 --assignment ice-by-hand")
     add("folder", metavar="DIR", type=Path, help="gets DIR/<student>/<assignment>.ipynb")

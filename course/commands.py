@@ -3,18 +3,16 @@
 import shlex
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 from course.errors import CourseError
-from course.grading import limits
 from course.home import BUNDLE, assignment_names
 
 
 def book(root: Path, show: bool = False, pdf: bool = False) -> None:
     """Build the book.
 
-    Every page is run, and _build/html then works with no network. Only changed pages are rebuilt.
+    Every page is run, and _build/html then works with no network. Only changed pages are rerun.
     """
     import webbrowser
 
@@ -36,12 +34,12 @@ def lab(root: Path, work: Path, no_browser: bool, port: int | None) -> None:
 
     They are copied to a work folder first. A notebook that is there already is never replaced.
     """
-    from course import jupyter
+    from course import lab as jupyterlab
 
-    copied, kept = jupyter.copy_exercises(root, work)
+    copied, kept = jupyterlab.copy_exercises(root, work)
     print(f"{work}: {len(copied)} notebooks copied, {len(kept)} left as they were.")
     print("Starting JupyterLab. Press Ctrl+C here when you have saved your work.")
-    jupyter.lab(work, _server_options(no_browser, port))
+    jupyterlab.serve(root, work, _server_options(no_browser, port))
 
 
 def release(root: Path, pack: Path | None, without_book: bool) -> None:
@@ -73,36 +71,58 @@ def grade(
     roster: Path | None = None,
     student: str | None = None,
     no_sandbox: bool = False,
-    time_limit: float = limits.SECONDS,
+    time_limit: float | None = None,
     workers: int | None = None,
+    regrade: bool = False,
 ) -> None:
     """Grade a notebook, a folder or an LMS zip.
 
     Each notebook runs in isolation. A later run on the same --out grades only what has changed,
-    and keeps the marks entered by hand. In a plain folder, each student has a subfolder.
+    keeps the marks entered by hand, and lowers no other mark without --regrade. In a plain folder,
+    each student has a subfolder.
     """
     from course.grading import pipeline
     from course.grading.run.launch import require_isolation
+    from course.grading.summary import describe
 
     if not no_sandbox:
         require_isolation(_typed("course", *sys.argv[1:], "--no-sandbox"))
-    settings = pipeline.Settings(not no_sandbox, time_limit, workers)
-    outcome = pipeline.grade(root, source, out, settings, student, roster)
-    fates = Counter(fate.fate for fate in outcome.fates)
-    print(f"Files: {', '.join(f'{count} {fate}' for fate, count in fates.most_common())}.")
-    print(f"New or changed submissions: {outcome.newly_graded}.")
-    views = outcome.summary.assignments
-    for view in views:
-        counts = Counter(row.status for row in view.rows)
-        counts += {"to look at": len(view.needing_a_look), "missing": len(view.absent)}
-        median = f"; median {view.median:g} of {view.max_score}" if view.scores else ""
-        print(f"  {view.name}: {', '.join(f'{n} {what}' for what, n in counts.items())}{median}")
+    options = pipeline.Options(student, roster, not no_sandbox, time_limit, workers, regrade)
+    run = pipeline.grade(root, source, out, options)
+    print(*describe(run, _typed("course", *sys.argv[1:], "--regrade")), sep="\n")
     print(f"Marks:  {out / 'grades.csv'}\nReport: {out / 'report.html'} (links to all feedback)")
-    if outcome.summary.exports:
+    if run.published.exports:
         print(f"For your LMS: {out / 'exports'}")
-    if waiting := sum(view.awaiting_marking for view in views):
+    if waiting := sum(view.awaiting_marking for view in run.published.assignments):
         review_command = _typed("course", "review", str(out))
         print(f"Totals that wait for written answers: {waiting}. Mark them with: {review_command}")
+    run.published.require_whole()
+
+
+def forget(root: Path, results: Path, student: str) -> None:
+    """Remove a student, with their marks and all their files.
+
+    This cannot be undone. A later download that holds their work brings them back.
+    """
+    from course.grading.record import corrections
+    from course.grading.report.publish import opened
+
+    with opened(results) as (folder, store):
+        removed = corrections.forget(folder, store, student)
+    print(f"{removed.label} is no longer in {results}.")
+
+
+def merge(root: Path, results: Path, student: str, into: str) -> None:
+    """Say that two students who were kept apart are one person.
+
+    All marks and comments stay. Later work under either name goes to the one student.
+    """
+    from course.grading.record import corrections
+    from course.grading.report.publish import opened
+
+    with opened(results) as (_, store):
+        corrections.merge(store, student, into)
+    print(f"The work of {student} is now under {into}.")
 
 
 def review(root: Path, results: Path, no_browser: bool, port: int | None) -> None:
@@ -110,10 +130,10 @@ def review(root: Path, results: Path, no_browser: bool, port: int | None) -> Non
 
     Marks and comments reach grades.csv, the exports and the feedback as you enter them.
     """
-    from course import jupyter
+    from course import review as formgrader
 
     print("Starting formgrader. Press Ctrl+C here when you have finished marking.")
-    jupyter.review(results, root, _server_options(no_browser, port))
+    formgrader.serve(root, results, _server_options(no_browser, port))
     print(f"The marks, exports and feedback in {results} are up to date.")
 
 

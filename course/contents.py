@@ -4,8 +4,8 @@ from pathlib import Path
 
 _CONTENTS = """
     .ci .github .gitignore CHANGELOG.md LICENSE Makefile README.md _config.yml _toc.yml benchmarks
-    chapters docs environment.yml exercises hatch_build.py nbgrader_config.py pyproject.toml scripts
-    solutions tests uv.lock
+    chapters course.toml docs environment.yml exercises hatch_build.py nbgrader_config.py
+    pyproject.toml scripts solutions tests uv.lock
 """
 _GENERATED = {"__pycache__", ".ipynb_checkpoints", "bundle"}
 

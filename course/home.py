@@ -5,6 +5,9 @@ import os
 import sysconfig
 from pathlib import Path
 
+from course.notebook_format import SOLUTIONS, AssignmentPaths, self_check_folder
+from course.settings import FILE_NAME
+
 PACKAGE = Path(__file__).resolve().parent
 BUNDLE = PACKAGE / "bundle"  # the course's files as a wheel carries them
 
@@ -14,13 +17,15 @@ def find_root() -> Path:
     if named := os.environ.get("COURSE_ROOT"):  # set for programs that we start elsewhere
         return Path(named)
     for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "_toc.yml").is_file() and (folder / "solutions").is_dir():
+        is_marked = (folder / FILE_NAME).is_file() or (folder / "_toc.yml").is_file()
+        if is_marked and (folder / SOLUTIONS).is_dir():
             return folder
     return BUNDLE if BUNDLE.is_dir() else PACKAGE.parent
 
 
 def assignment_names(root: Path) -> list[str]:
-    return sorted(path.parent.name for path in root.glob("solutions/*/questions.py"))
+    pattern = AssignmentPaths(Path(), "*").questions
+    return sorted(path.parent.name for path in root.glob(str(pattern)))
 
 
 def helpers_folder() -> Path:
@@ -29,9 +34,13 @@ def helpers_folder() -> Path:
     return Path(spec.origin).resolve().parent
 
 
-def import_path() -> str:
-    """A PYTHONPATH under which another process imports the same `helpers` and `course`."""
-    return os.pathsep.join(dict.fromkeys([str(helpers_folder().parent), str(PACKAGE.parent)]))
+def course_variables(root: Path) -> dict[str, str]:
+    """Under these, another process imports the same code and finds this course's self-checks."""
+    folders = dict.fromkeys([str(helpers_folder().parent), str(PACKAGE.parent)])
+    return {
+        "PYTHONPATH": os.pathsep.join(folders),
+        "SELFCHECK_FOLDER": str(self_check_folder(root)),
+    }
 
 
 def use_own_programs() -> None:

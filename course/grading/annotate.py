@@ -3,26 +3,35 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from course.grading.notebook import Cell, text_of
-from course.grading.repair import Repaired
-from course.grading.results import QuestionResult, Result
+from course.grading.released import ReleasedNotebook
+from course.grading.repair.mending import Repaired
+from course.grading.results import QuestionResult, SubmissionResult
+from course.notebook_format import answer_cell, points_cell
 
+_NOT_ASKED = "This student's notebook did not have this question."
 _SHOWN_CHARACTERS = 5_000
 _SHOWN_OUTPUTS = 5
 
 
 def annotated_notebook(
-    root: Path, assignment: str, repaired: Repaired, result: Result
+    released: ReleasedNotebook, repaired: Repaired, result: SubmissionResult
 ) -> dict[str, Any]:
-    notebook = json.loads((root / "exercises" / assignment / f"{assignment}.ipynb").read_bytes())
+    notebook = json.loads(released.data)
     graded = {question.cell_id: question for question in result.questions}
+    answers = {answer_cell(name): cell for name, cell in repaired.answers.items()}
+    not_asked = {points_cell(name, name in released.written) for name in released.questions}
+    not_asked -= graded.keys()
     for cell in notebook["cells"]:
         cell["source"] = text_of(cell["source"])
-        if answer := repaired.answers.get(cell["id"].removeprefix("answer-")):
+        if answer := answers.get(cell["id"]):
             cell.update(_content(answer, cell["cell_type"]))
+        if cell["id"] in not_asked and cell["cell_type"] == "code":
+            cell["outputs"] = [_failure("not asked", _NOT_ASKED)]
+        elif cell["id"] in not_asked:
+            cell["source"] = _NOT_ASKED
         if question := graded.get(cell["id"]):
             cell["metadata"]["nbgrader"]["points"] = question.points
             if not question.written:
@@ -47,7 +56,9 @@ def _markdown(cell_id: str, source: str) -> dict[str, Any]:
 
 def _content(cell: Cell, kind: str) -> dict[str, Any]:
     if kind != "code":
-        return {"source": _as_text(cell.source)}
+        # The alt text is ours, and a data URL holds nothing but a type and base 64.
+        pictures = "".join(f'<img alt="A picture by the student" src="{p}">' for p in cell.pictures)
+        return {"source": _as_text(cell.source) + (f"<div>{pictures}</div>" if pictures else "")}
     return {"source": cell.source, "execution_count": None, "outputs": list(_saved_outputs(cell))}
 
 
@@ -70,9 +81,11 @@ def _saved_outputs(cell: Cell) -> Iterator[dict[str, Any]]:
 def _verdict(question: QuestionResult) -> dict[str, Any]:
     """nbgrader gives a test cell its points unless it holds an error."""
     text = f"{question.outcome.capitalize()}. {question.hint}"
-    if question.outcome == "right":
-        return _printed(text)
-    return {"output_type": "error", "ename": question.outcome, "evalue": "", "traceback": [text]}
+    return _printed(text) if question.outcome == "right" else _failure(question.outcome, text)
+
+
+def _failure(name: str, text: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": name, "evalue": "", "traceback": [text]}
 
 
 def _printed(text: str) -> dict[str, Any]:

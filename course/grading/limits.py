@@ -12,8 +12,10 @@ FILE_BYTES = 64 * MB
 ROSTER_BYTES = 16 * MB  # an .xlsx is measured unpacked
 ROSTER_ROWS = 50_000  # that hold something
 ROSTER_CELLS = 5_000_000  # with the empty ones before each row's last
+JSON_VALUES = 4_000_000  # in one notebook, counted by its commas and opening brackets
 CELLS = 2_000
 SOURCE_CHARACTERS = 1_000_000
+STATEMENTS = 10_000
 
 SECONDS = SECONDS_ALLOWED  # one statement, or all the calls of one answer
 SUBMISSION_FACTOR = 20  # a whole submission may take this many times as long

@@ -3,40 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from course.notebook_format import points_cell
+
 Status = Literal["graded", "repaired", "not graded"]
+# An answer is "open" if only a person can say what it is worth.
+AnswerStatus = Literal["right", "wrong", "crashed", "stopped", "not attempted", "open"]
 UNKNOWN_ASSIGNMENT = "unknown"
-
-
-@dataclass(frozen=True)
-class Author:
-    """Who handed something in. `label` tells students apart; `name` need not."""
-
-    label: str
-    name: str = ""
-    lms: Literal["", "moodle", "canvas"] = ""
-    lms_id: str = ""
-
-
-@dataclass(frozen=True)
-class Enrolled:
-    """One row of a roster."""
-
-    name: str
-    ids: list[str]
-    logins: list[str]
-    lms_id: str = ""
-
-    @property
-    def label(self) -> str:
-        if self.lms_id:
-            return f"{self.name} ({self.lms_id})"
-        return (*self.ids, *self.logins, self.name)[0]
 
 
 @dataclass
 class Submission:
-    key: str  # the author as a folder name, and as nbgrader's student id
-    author: Author
+    """The version that counts, of one student's work on one assignment."""
+
+    key: str  # one of the student's: a folder name, and nbgrader's student id
     assignment: str
     file: str  # its path in what was handed over
     digest: str
@@ -48,28 +27,34 @@ class Submission:
     upload: int = 0  # Canvas numbers its uploads in order
     earlier_score: float = 0.0  # the most automatic points of any version that this replaced
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Submission":
-        return cls(**{**data, "author": Author(**data["author"])})
+
+@dataclass(frozen=True)
+class FileStatus:
+    """One line of the account of files."""
+
+    file: str
+    status: Literal["graded", "superseded", "ignored", "refused"]
+    reason: str = ""
+    student: str = ""  # by label
+    assignment: str = ""
 
 
 @dataclass
 class QuestionResult:
     name: str
     title: str
-    points: int
+    points: float
     chapter: str
     written: bool
     answer: str  # as the student typed it
-    # right, wrong, crashed, stopped or not attempted; "open" if only a person can say
-    outcome: str = "open"
+    outcome: AnswerStatus = "open"
     hint: str = ""
     mistake: str | None = None
+    pictures: list[str] = field(default_factory=list)  # of a written answer, as data URLs
 
     @property
     def cell_id(self) -> str:
-        """The cell that carries the points, in the notebook and in the gradebook."""
-        return f"answer-{self.name}" if self.written else f"check-{self.name}"
+        return points_cell(self.name, self.written)
 
     @property
     def score(self) -> float | None:
@@ -79,22 +64,30 @@ class QuestionResult:
 
 
 @dataclass
-class Result:
+class SubmissionResult:
     status: Status
-    questions: list[QuestionResult] = field(default_factory=list)
+    questions: list[QuestionResult] = field(default_factory=list)  # those that the notebook had
     notes: list[str] = field(default_factory=list)  # the student sees these
     flags: list[str] = field(default_factory=list)  # reasons for the instructor to look
     student_ids: list[str] = field(default_factory=list)  # whose numbers were used
-    changed: list[str] = field(default_factory=list)  # cells that changed under a hand mark
+    provisional: bool = False  # the clock or the machine had a part in it, so it is tried again
 
     @property
     def automatic_score(self) -> float:
         return sum(question.score or 0.0 for question in self.questions if not question.written)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Result":
+    def from_json(cls, data: dict[str, Any]) -> "SubmissionResult":
         return cls(**{**data, "questions": [QuestionResult(**q) for q in data["questions"]]})
 
 
 class NotGraded(Exception):
     """No result can be determined. The message is the cause, in words for the student too."""
+
+    def __init__(self, cause: str, provisional: bool = False) -> None:
+        super().__init__(cause)
+        self.provisional = provisional
+
+
+def format_points(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 4):g}"

@@ -20,6 +20,7 @@ class Student:
 
     assignment: str
     id: str
+    salt: str = ""  # from the course's seed
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,15 @@ class HiddenTest:
 
     request: str
     judge: Callable[[dict[str, Any], list[ast.stmt], Student], Verdict]
+    has_hidden_inputs: bool = False
 
 
 @dataclass(kw_only=True, eq=False)
 class Question(ABC):
     name: str  # the variable or function that holds the answer
     title: str
-    points: int
-    chapter: str  # the page to reread, as its file name without the suffix
+    points: float
+    chapter: str = ""  # the page to reread, as its file name without the suffix
 
     @abstractmethod
     def instructions(self) -> str:

@@ -12,7 +12,7 @@ from course.errors import CourseError
 from course.questions.base import ComputedQuestion, HiddenTest, R, Routine, Student
 from helpers.selfcheck.judging import ExpectedOutputs, Verdict, judge
 from helpers.selfcheck.personal import personal_numbers
-from helpers.selfcheck.values import pack, plain
+from helpers.selfcheck.values import plain, to_json
 
 
 def steps(first: float, last: float, step: float) -> list[float]:
@@ -37,7 +37,7 @@ class Calculation(ComputedQuestion):
         return function
 
     def numbers_of(self, student: Student) -> dict[str, Any]:
-        return personal_numbers(student.id, student.assignment, self.numbers)
+        return personal_numbers(student.id, student.assignment, self.numbers, student.salt)
 
     def test(self, numbers: Mapping[str, Any]) -> ExpectedOutputs:
         if self._oracle is None:
@@ -72,7 +72,7 @@ class Calculation(ComputedQuestion):
                     return Verdict("wrong", hint, "hands_in_the_practice_answer")
             return result
 
-        return HiddenTest(pack({"name": self.name}), verdict)
+        return HiddenTest(to_json({"name": self.name}), verdict)
 
     def mistaken_answer(self, mistake: str, student: Student) -> str:
         own, practice = self.test(self.numbers_of(student)), self.test(self.practice)

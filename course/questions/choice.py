@@ -10,7 +10,7 @@ import numpy as np
 
 from course.questions.base import AutomaticQuestion, HiddenTest, Student
 from helpers.selfcheck.judging import Verdict, chosen_letters
-from helpers.selfcheck.values import pack
+from helpers.selfcheck.values import to_json
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Choice(AutomaticQuestion):
         return {"kind": "choice", "letters": list(self.lettered), "several": self.several}
 
     def hidden_test(self, rng: np.random.Generator) -> HiddenTest:
-        return HiddenTest(pack({"name": self.name}), self._verdict)
+        return HiddenTest(to_json({"name": self.name}), self._verdict)
 
     def mistaken_answer(self, mistake: str, student: Student) -> str:
         wrong = [letter for letter, option in self.lettered.items() if option.mistake == mistake]

@@ -1,6 +1,7 @@
 """Questions whose answer is a function: compared with an oracle, or judged by its behaviour."""
 
 import ast
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,8 +15,8 @@ from course.questions.excerpt import as_answer, as_public
 from helpers.selfcheck.asking import ask
 from helpers.selfcheck.judging import Criteria, ExpectedOutputs, Trial, Verdict, judge
 from helpers.selfcheck.session import PUBLIC_SEED
-from helpers.selfcheck.syntax import ready_made_hint
-from helpers.selfcheck.values import pack, unpack
+from helpers.selfcheck.syntax import calls_into
+from helpers.selfcheck.values import from_json, to_json
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,6 +25,8 @@ class CalledQuestion(ComputedQuestion):
     # not plain data, such as a model, calls the answer and returns what is to be judged.
     probe: Routine | None = None
     ready_made: Sequence[str] = ()  # functions or modules that would do the task for the student
+    # With `ready_made`, every method of `helpers` is switched off for the answer, but for these.
+    allowed: Sequence[str] = ()
     _also_right: Routine | None = field(default=None, init=False)
 
     def also_right(self, function: R) -> R:
@@ -38,26 +41,26 @@ class CalledQuestion(ComputedQuestion):
         if not self.ready_made:
             return ""
         names = " or ".join(f"`{name}`" for name in self.ready_made)
-        return f"Write the method yourself: an answer that uses {names} earns no points."
+        allowed = " and ".join(f"`{name}`" for name in self.allowed)
+        return (
+            f"Write the method yourself: an answer that uses {names}, or another ready-made method, "
+            f"earns no points.{f' You may use {allowed}.' if allowed else ''}"
+        )
 
     def released(self) -> dict[str, Any]:
-        return {
-            "hint": self.hint,
-            "hints": self.hints,
-            "probe": self._probe_source,
-            "ready_made": list(self.ready_made),
-        }
+        return {"hint": self.hint, "hints": self.hints, **self._rules}
 
     def hidden_test(self, rng: np.random.Generator) -> HiddenTest:
         test = self.test(rng)
 
         def verdict(reply: dict[str, Any], needed: list[ast.stmt], _: Student) -> Verdict:
-            if hint := ready_made_hint(needed, self.ready_made):
-                return Verdict("wrong", hint, "uses_the_ready_made_method")
+            # Only Python functions can be switched off, so the code is read for the names too.
+            if self.ready_made and calls_into(needed, self.ready_made):
+                reply = {"status": "ready-made", "detail": ""}
             return judge(test, reply, self.hints, self.hint)
 
-        request = {"name": self.name, "calls": test.calls, "probe": self._probe_source}
-        return HiddenTest(pack(request), verdict)
+        request = to_json({"name": self.name, "calls": test.calls, **self._rules})
+        return HiddenTest(request, verdict, has_hidden_inputs=True)
 
     def mistaken_answer(self, mistake: str, student: Student) -> str:
         return as_answer(self.mistakes[mistake][0], self.name)
@@ -69,7 +72,14 @@ class CalledQuestion(ComputedQuestion):
 
     def reply_of(self, function: Routine, calls: list[dict[str, Any]] | None) -> dict[str, Any]:
         """Ask one of our own functions exactly as a student's would be asked."""
-        return ask({self.name: function}, self.name, unpack(pack(calls)), self._probe_source)
+        with warnings.catch_warnings(action="ignore"):
+            copies = from_json(to_json(calls))
+            return ask({self.name: function}, self.name, copies, self._probe_source)
+
+    @property
+    def _rules(self) -> dict[str, Any]:
+        """How an answer is called, in the self-check and in grading alike."""
+        return {"probe": self._probe_source, "ready_made": self.ready_made, "allowed": self.allowed}
 
     @property
     def _probe_source(self) -> str | None:

@@ -9,7 +9,7 @@ from course.questions.base import Question
 @dataclass(kw_only=True, eq=False)
 class Written(Question):
     rubric: Sequence[str]  # a point each; students see it, so it must not hold the answer
-    points: int = field(init=False)
+    points: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.points = len(self.rubric)

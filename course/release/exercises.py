@@ -13,8 +13,12 @@ from nbgrader.preprocessors import ClearSolutions
 from traitlets.config import Config
 
 from course.assignment import Assignment
+from course.editions import record_edition
+from course.notebook_format import EXERCISES, SOLUTIONS, AssignmentPaths
 from course.release.solved import solved_notebook
-from helpers.selfcheck.values import pack
+from course.settings import load_settings
+from helpers.selfcheck.session import SETTINGS_KEY
+from helpers.selfcheck.values import to_json
 
 
 class ClearSolutionsToStubs(ClearSolutions):
@@ -32,41 +36,44 @@ def configure_release(config: Config) -> None:
         ClearSolutionsToStubs if step is ClearSolutions else step for step in stock
     ]
     config.ClearSolutions.text_stub = "*Double-click here, and replace this line with your answer.*"
-    config.CourseDirectory.source_directory = "solutions"
-    config.CourseDirectory.release_directory = "exercises"
+    config.CourseDirectory.source_directory = SOLUTIONS
+    config.CourseDirectory.release_directory = EXERCISES
     # nbgrader copies every other file beside a notebook, and ours hold the solutions.
-    config.CourseDirectory.ignore = ["*.md", "*.py", "*.pyc", "__pycache__", ".ipynb_checkpoints"]
+    config.CourseDirectory.ignore = [
+        *("*.md", "*.py", "*.pyc", "editions.jsonl", "__pycache__", ".ipynb_checkpoints")
+    ]
 
 
 def released_files(assignment: Assignment) -> dict[Path, str]:
-    """What release writes for one assignment, by path from the course's root."""
-    name = assignment.name
+    """What release writes for one assignment."""
+    settings = load_settings(assignment.root)
     public = {question.name: question.released() for question in assignment.automatic}
+    public[SETTINGS_KEY] = {"salt": settings.salt, "libraries": settings.allowed_libraries}
     # Ten digits are far inside every tolerance, and the same on every processor.
-    rounded = json.loads(pack(public), parse_float=lambda text: round(float(text), 10) + 0.0)
-    lines = ",\n".join(f"{json.dumps(key)}:{pack(value)}" for key, value in rounded.items())
+    rounded = json.loads(to_json(public), parse_float=lambda text: round(float(text), 10) + 0.0)
+    lines = ",\n".join(f"{json.dumps(key)}:{to_json(value)}" for key, value in rounded.items())
     return {
-        Path("exercises", name, f"{name}.ipynb"): _student_notebook(assignment),
-        Path("helpers", "selfcheck", "released", f"{name}.json"): f"{{\n{lines}\n}}\n",
+        assignment.paths.exercise: _student_notebook(assignment),
+        assignment.paths.self_check: f"{{\n{lines}\n}}\n",
     }
 
 
 def release(assignment: Assignment) -> None:
     files = released_files(assignment)
     # For instructors to read and run, and for plain nbgrader. Git ignores it.
-    files[assignment.source.with_suffix(".ipynb")] = nbformat.writes(solved_notebook(assignment))
-    for relative, text in files.items():
-        path = assignment.root / relative
+    files[assignment.paths.solved] = nbformat.writes(solved_notebook(assignment))
+    record_edition(assignment.paths)  # the one about to be replaced may not be on record yet
+    for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
+    record_edition(assignment.paths)
 
 
 def _student_notebook(assignment: Assignment) -> str:
-    relative = Path(assignment.name, f"{assignment.name}.ipynb")
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "solutions", relative)
-        source.parent.mkdir(parents=True)
-        nbformat.write(solved_notebook(assignment), source)
+        paths = AssignmentPaths(Path(scratch), assignment.name)
+        paths.solved.parent.mkdir(parents=True)
+        nbformat.write(solved_notebook(assignment), paths.solved)
         config = Config()
         configure_release(config)
         config.GenerateAssignment.no_database = True
@@ -75,4 +82,4 @@ def _student_notebook(assignment: Assignment) -> str:
         ]
         folders = CourseDirectory(root=scratch, assignment_id=assignment.name, config=config)
         GenerateAssignment(coursedir=folders, config=config).start()
-        return Path(scratch, "exercises", relative).read_text(encoding="utf-8")
+        return paths.exercise.read_text(encoding="utf-8")

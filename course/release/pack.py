@@ -10,41 +10,45 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from course.home import assignment_names, helpers_folder
+from course.notebook_format import AssignmentPaths, self_check_folder
+from course.settings import load_settings
 
 _DISTRIBUTION = "explaining-predictions"
-_HELPERS_NEED = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
+_HELPERS_NEED = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "tqdm")
 
 
 def write_pack(root: Path, target: Path, book: Path | None) -> None:
     """Only named files go in, so nothing that lies about in the checkout can follow them."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        wheel = build_helpers_wheel(Path(scratch))
+        wheel = build_helpers_wheel(root, Path(scratch))
         readme = Path(__file__).with_name("pack_readme.md").read_text(encoding="utf-8")
         draft = Path(scratch, "pack.zip")
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as pack:
-            pack.writestr("README.md", readme.format(wheel=wheel.name))
+            pack.writestr(
+                "README.md", readme.format(title=load_settings(root).title, wheel=wheel.name)
+            )
             pack.writestr("requirements.txt", f"./{wheel.name}\njupyterlab\n")
             pack.write(wheel, wheel.name)
             for name in assignment_names(root):
-                notebook = f"exercises/{name}/{name}.ipynb"
-                pack.write(root / notebook, notebook)
+                notebook = AssignmentPaths(root, name).exercise
+                pack.write(notebook, notebook.relative_to(root).as_posix())
             if book:
                 for page in sorted(path for path in book.rglob("*") if path.is_file()):
                     pack.write(page, f"book/{page.relative_to(book).as_posix()}")
         shutil.move(draft, target)
 
 
-def build_helpers_wheel(folder: Path) -> Path:
+def build_helpers_wheel(root: Path, folder: Path) -> Path:
     source = folder / "source"
-    shutil.copytree(
-        helpers_folder(), source / "helpers", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    left_out = shutil.ignore_patterns("__pycache__", self_check_folder(root).name)
+    shutil.copytree(helpers_folder(), source / "helpers", ignore=left_out)
+    shutil.copytree(self_check_folder(root), self_check_folder(source))
     course = metadata.distribution(_DISTRIBUTION)
     project = {
         "name": f"{_DISTRIBUTION}-helpers",
         "version": course.version,
-        "description": "Data, explanation methods and the self-check of Explaining Predictions",
+        "description": f"The self-check and the helpers of {load_settings(root).title}",
         "license": "MIT",
         "requires-python": course.metadata["Requires-Python"],
         "dependencies": [

@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import io
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
+from helpers.selfcheck.ready_made import switched_off
 from helpers.selfcheck.values import plain
 
 
@@ -23,23 +25,35 @@ def public_function(source: str) -> Callable[..., Any]:
     return namespace["public"]
 
 
+def use_copy_on_write() -> None:
+    """Make pandas 2 treat copies as pandas 3 does, so that an answer means the same on both."""
+    if pd.__version__.startswith("2."):
+        pd.options.mode.copy_on_write = True
+
+
 def ask(
     namespace: Mapping[str, Any],
     name: str,
     calls: list[dict[str, Any]] | None = None,
     probe: str | None = None,
+    ready_made: Sequence[str] = (),
+    allowed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Read the variable `name`, or call the function `name` once for each set of inputs."""
     answer = namespace.get(name, ...)
     if answer is ...:
         return {"status": "missing"}
+    with switched_off(ready_made, allowed) as used, contextlib.redirect_stdout(_Discard()):
+        reply = _reply(answer, calls, probe)
+    return {"status": "ready-made", "detail": f"It calls `{used[0]}`."} if used else reply
+
+
+def _reply(answer: Any, calls: list[dict[str, Any]] | None, probe: str | None) -> dict[str, Any]:
     try:
-        with warnings.catch_warnings(), contextlib.redirect_stdout(_Discard()):
-            warnings.simplefilter("ignore")
-            if calls is None:
-                return {"status": "answered", "outputs": [plain(answer)]}
-            call = public_function(probe) if probe else call_directly
-            return {"status": "answered", "outputs": [plain(call(answer, **c)) for c in calls]}
+        if calls is None:
+            return {"status": "answered", "outputs": [plain(answer)]}
+        call = public_function(probe) if probe else call_directly
+        return {"status": "answered", "outputs": [plain(call(answer, **c)) for c in calls]}
     except NotImplementedError:
         return {"status": "missing"}
     except (Exception, SystemExit) as error:

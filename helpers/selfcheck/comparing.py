@@ -36,6 +36,16 @@ def same_form(got: Any, expected: Any) -> bool:
     return agrees(got, expected, tolerance=np.finfo(float).max / 2)
 
 
+def has_decimal_commas(got: Any, expected: Any) -> bool:
+    """Whether fractions came as too many whole numbers, which is how Python reads 0,53."""
+    if not isinstance(got, list) or not all(type(item) is int for item in got):
+        return False
+    wanted = _numbers(_unlabelled(expected))
+    if wanted is None or not np.any(wanted % 1):
+        return False
+    return wanted.size < len(got) <= 2 * wanted.size
+
+
 def form_of(value: Any) -> str:
     """Describe a value without showing its numbers."""
     if isinstance(value, dict):

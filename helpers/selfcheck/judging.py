@@ -6,9 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from helpers.selfcheck.comparing import agrees, form_of, same_form
+from helpers.selfcheck.comparing import agrees, form_of, has_decimal_commas, same_form
 
 Outcome = Literal["right", "wrong", "crashed", "not attempted"]
+# Slips that any question can meet, beside its own known mistakes.
+COMMON_HINTS = {
+    "writes_a_decimal_comma": "Python reads 0,53 as two numbers. Write a decimal point: 0.53.",
+    "uses_the_ready_made_method": "Your answer uses a ready-made method, which earns no points "
+    "here. The task is to write the method yourself.",
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,8 @@ class ExpectedOutputs:
             if not self._misses(outputs, mistaken):
                 raise Fault(mistake)
         got, expected, where = outputs[misses[0]], self.expected[misses[0]], ""
+        if self.calls is None and has_decimal_commas(got, expected):
+            raise Fault("writes_a_decimal_comma")
         # Where the labels are right, the fault lies under one of them.
         while isinstance(got, dict) and isinstance(expected, dict) and {*got} == {*expected}:
             key = next(key for key in expected if self._misses([got[key]], [expected[key]]))
@@ -101,8 +109,11 @@ def judge(
     if reply["status"] == "crashed":
         return Verdict("crashed", f"It stopped with {reply['error']}.", detail=reply["detail"])
     try:
+        if reply["status"] == "ready-made":
+            raise Fault("uses_the_ready_made_method", reply["detail"])
         test.judge(reply["outputs"])
     except Fault as fault:
+        hints = {**COMMON_HINTS, **hints}
         known = fault.mistake if fault.mistake in hints else None
         return Verdict("wrong", hints[known] if known else hint, known, str(fault))
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):

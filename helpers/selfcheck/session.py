@@ -1,36 +1,66 @@
 """The `check` object of an exercise notebook."""
 
+import ast
 import os
 import textwrap
 import time
-from importlib.resources import files
+import warnings
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.selfcheck.asking import ask, public_function
-from helpers.selfcheck.cautions import cautions
-from helpers.selfcheck.comparing import form_of, same_form
-from helpers.selfcheck.judging import Criteria, ExpectedOutputs, Verdict, chosen_letters, judge
-from helpers.selfcheck.personal import normalised_id, personal_numbers
-from helpers.selfcheck.syntax import needed_by, ready_made_hint, statements_of
-from helpers.selfcheck.values import pack, unpack
+from helpers.selfcheck.asking import ask, public_function, use_copy_on_write
+from helpers.selfcheck.cautions import cautions, practice_slip, version_cautions
+from helpers.selfcheck.comparing import form_of, has_decimal_commas, same_form
+from helpers.selfcheck.judging import (
+    COMMON_HINTS,
+    Criteria,
+    ExpectedOutputs,
+    Verdict,
+    chosen_letters,
+    judge,
+)
+from helpers.selfcheck.personal import (
+    ID_VARIABLE,
+    NUMBERS_HEADING,
+    normalised_id,
+    personal_numbers,
+    typed_id,
+)
+from helpers.selfcheck.syntax import calls_into, needed_by, statements_of
+from helpers.selfcheck.values import from_json, to_json
 
 PUBLIC_SEED = 0
-NUMBERS_HEADING = "Numbers for STUDENT_ID"
-_NO_ID = (
-    "STUDENT_ID is empty. Type yours at the top and run that cell before you calculate: "
-    "your numbers depend on it."
-)
-_GREEN, _RED, _YELLOW, _BLUE = 32, 31, 33, 34
+SETTINGS_KEY = "@course"  # stands among the questions' names in a released file
+
+
+class Tone(Enum):
+    """Each value is a terminal's colour code."""
+
+    FAILED = 31
+    PASSED = 32
+    CAUTION = 33
+    MISSING = 34
+    NEUTRAL = 36
+
+
+class Message(NamedTuple):
+    label: str
+    text: str
+    tone: Tone
 
 
 class SelfCheck:
     """Checks the answers in a notebook against the public examples of one assignment."""
 
     def __init__(self, assignment: str, namespace: dict[str, Any]) -> None:
-        released = files("helpers.selfcheck") / "released" / f"{assignment}.json"
+        # The course's own commands name the folder, since theirs may not be the installed one.
+        folder = os.environ.get("SELFCHECK_FOLDER") or Path(__file__).with_name("released")
+        released = Path(folder, f"{assignment}.json")
         if not released.is_file():
             raise LookupError(
                 f"This copy of helpers has no assignment {assignment!r}. "
@@ -38,32 +68,45 @@ class SelfCheck:
             )
         self._assignment = assignment
         self._namespace = namespace
-        self._questions: dict[str, Any] = unpack(released.read_bytes())
+        self._questions: dict[str, Any] = from_json(released.read_bytes())
+        self._settings = self._questions.pop(SETTINGS_KEY)
+        use_copy_on_write()
 
     def __call__(self, name: str) -> None:
         """Say whether an answer is not attempted, crashed, wrong or right so far."""
-        if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        caller = os.environ.get("NBGRADER_EXECUTION")
+        if caller == "autograde":
             return  # The grader asks its own questions; the public ones would only cost time.
         question = self._question(name)
+        history = statements_of(self._namespace.get("_ih", []))
+        needed = needed_by(name, history)
         started = time.perf_counter()
-        needed = needed_by(name, statements_of(self._namespace.get("_ih", [])))
-        if question["kind"] == "choice":
-            self._check_choice(name, question)
-        elif question["kind"] == "calculation":
-            self._check_calculation(name, question)
-        elif hint := ready_made_hint(needed, question["ready_made"]):
-            _say("Wrong", hint, _RED)
-        else:
-            self._check_function(name, question)
+        with warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("default")
+            if question["kind"] == "choice":
+                messages = [self._check_choice(name, question)]
+            elif question["kind"] == "calculation":
+                messages = list(self._check_calculation(name, question, history))
+            else:
+                messages = [self._check_function(name, question, needed)]
         seconds = time.perf_counter() - started
-        for caution in cautions(needed, seconds, self._namespace.get("__session__")):
-            _say("Take care", caution, _YELLOW)
+        saved = self._namespace.get("__session__")
+        messages += map(_caution, version_cautions(raised))
+        messages += map(_caution, cautions(needed, seconds, saved, self._settings["libraries"]))
+        for message in messages:
+            _show(message)
+        for label, text, tone in messages if caller == "validate" else []:
+            # nbgrader's Validate counts any cell without an error as a success.
+            if tone in (Tone.FAILED, Tone.MISSING) and not label.startswith("Practice"):
+                raise AssertionError(f"{label}. {text}")
 
     def numbers(self, name: str) -> tuple[SimpleNamespace, SimpleNamespace]:
         """Show and return the numbers of a calculation: the practice ones, then your own."""
         question = self._question(name)
         practice = question["practice"]
-        mine = personal_numbers(self._student_id, self._assignment, question["numbers"])
+        mine = personal_numbers(
+            self._student_id, self._assignment, question["numbers"], self._settings["salt"]
+        )
         rows = [("", "practice", "mine")]
         rows += [(key, str(practice[key]), str(mine[key])) for key in mine]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -71,78 +114,111 @@ class SelfCheck:
         for row in rows:
             print("   ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)))
         if not self._student_id:
-            _say("Take care", _NO_ID, _YELLOW)
-        return SimpleNamespace(**unpack(pack(practice))), SimpleNamespace(**unpack(pack(mine)))
+            _show(_NO_ID)
+        practice, mine = from_json(to_json([practice, mine]))  # copies, for the student to change
+        return SimpleNamespace(**practice), SimpleNamespace(**mine)
 
     @property
     def _student_id(self) -> str:
-        return normalised_id(self._namespace.get("STUDENT_ID"))
+        return normalised_id(self._namespace.get(ID_VARIABLE))
 
     def _question(self, name: str) -> dict[str, Any]:
         if name not in self._questions:
             raise LookupError(f"There is no question {name!r}, only {', '.join(self._questions)}.")
         return self._questions[name]
 
-    def _check_function(self, name: str, question: dict[str, Any]) -> None:
+    def _check_function(
+        self, name: str, question: dict[str, Any], needed: list[ast.stmt]
+    ) -> Message:
         test: Criteria | ExpectedOutputs
         if question["kind"] == "behaviour":
             trials = public_function(question["draw"])(np.random.default_rng(PUBLIC_SEED))
             test = Criteria(trials, public_function(question["criteria"]))
         else:
             test = ExpectedOutputs(**question["examples"])
-        # The answer gets copies, so that it cannot spoil the examples for the next check.
-        reply = ask(self._namespace, name, unpack(pack(test.calls)), question["probe"])
-        _report(
+        if named := calls_into(needed, question["ready_made"]):
+            reply = {"status": "ready-made", "detail": f"It uses `{named}`."}
+        else:
+            # The answer gets copies, so that it cannot spoil the examples for the next check.
+            calls = from_json(to_json(test.calls))
+            rules = question["probe"], question["ready_made"], question["allowed"]
+            reply = ask(self._namespace, name, calls, *rules)
+        return _message(
             judge(test, reply, question["hints"], question["hint"]),
             right="It passes the public examples. Grading tries it on hidden ones too.",
             missing=f"Write the function `{name}` above, and run its cell.",
         )
 
-    def _check_calculation(self, name: str, question: dict[str, Any]) -> None:
+    def _check_calculation(
+        self, name: str, question: dict[str, Any], history: list[ast.stmt]
+    ) -> Iterator[Message]:
         test = ExpectedOutputs(**question["examples"])
         practice = ask(self._namespace, f"{name}_practice")
-        _report(
+        yield _message(
             judge(test, practice, question["hints"], question["hint"]),
             right="The same method will serve for your own numbers.",
             missing=f"Set `{name}_practice` to have your method checked. It carries no points.",
             subject="Practice",
         )
-        own = ask(self._namespace, name)
+        own, expected = ask(self._namespace, name), test.expected[0]
         if own["status"] != "answered":
-            _say("Your numbers: not attempted", f"Set `{name}` above, and run its cell.", _BLUE)
-        elif not same_form(own["outputs"][0], test.expected[0]):
-            given, wanted = form_of(own["outputs"][0]), form_of(test.expected[0])
-            _say("Your numbers: wrong form", f"You gave {given}; give {wanted}.", _RED)
+            advice = f"Set `{name}` above, and run its cell."
+            yield Message("Your numbers: not attempted", advice, Tone.MISSING)
+        elif not same_form(given := own["outputs"][0], expected):
+            advice = f"You gave {form_of(given)}; give {form_of(expected)}."
+            if has_decimal_commas(given, expected):
+                advice = COMMON_HINTS["writes_a_decimal_comma"]
+            yield Message("Your numbers: wrong form", advice, Tone.FAILED)
+        elif slip := practice_slip(name, history):
+            advice = f"`{name}` is computed from `{slip}`. Use the numbers in `mine` for it."
+            yield _caution(advice)
         else:
-            _say("Your numbers: form accepted", "The values are judged only in grading.", _BLUE)
+            advice = "The values are judged only in grading."
+            yield Message("Your numbers: form accepted", advice, Tone.NEUTRAL)
             if judge(test, own, {}, "").outcome == "right":
-                _say("Take care", "This equals the practice answer. Did you use `mine`?", _YELLOW)
+                yield _caution("This equals the practice answer. Did you use `mine`?")
         if not self._student_id:
-            _say("Take care", _NO_ID, _YELLOW)
+            yield _NO_ID
+        elif any(ID_VARIABLE in cell for cell in self._namespace.get("_ih", [])) and (
+            typed_id(history) != self._student_id
+        ):
+            yield _caution(
+                f'Write your id out, as in {ID_VARIABLE} = "ab1234". It names your work.'
+            )
 
-    def _check_choice(self, name: str, question: dict[str, Any]) -> None:
+    def _check_choice(self, name: str, question: dict[str, Any]) -> Message:
         reply = ask(self._namespace, name)
         letters = chosen_letters(reply["outputs"][0]) if reply["status"] == "answered" else set()
         wanted = "one or more" if question["several"] else "one"
         advice = f"Set `{name}` to {wanted} of the letters {', '.join(question['letters'])}."
         if not letters:
-            _say("Not attempted", advice, _BLUE)
-        elif letters - set(question["letters"]) or (len(letters) > 1 and not question["several"]):
-            _say("Wrong form", advice, _RED)
-        else:
-            chosen = ", ".join(sorted(letters))
-            _say("Form accepted", f"You chose {chosen}. A choice is judged only in grading.", _BLUE)
+            return Message("Not attempted", advice, Tone.MISSING)
+        if letters - set(question["letters"]) or (len(letters) > 1 and not question["several"]):
+            return Message("Wrong form", advice, Tone.FAILED)
+        chosen = f"You chose {', '.join(sorted(letters))}. A choice is judged only in grading."
+        return Message("Form accepted", chosen, Tone.NEUTRAL)
 
 
-def _report(verdict: Verdict, *, right: str, missing: str, subject: str = "") -> None:
-    label, text, colour = {
-        "right": ("right" if subject else "right so far", right, _GREEN),
-        "not attempted": ("not attempted", missing, _BLUE),
-        "crashed": ("crashed", f"{verdict.hint} {verdict.detail}", _RED),
-        "wrong": ("wrong", f"{verdict.hint} {verdict.detail}", _RED),
+def _message(verdict: Verdict, *, right: str, missing: str, subject: str = "") -> Message:
+    label, text, tone = {
+        "right": ("right" if subject else "right so far", right, Tone.PASSED),
+        "not attempted": ("not attempted", missing, Tone.MISSING),
+        "crashed": ("crashed", f"{verdict.hint} {verdict.detail}", Tone.FAILED),
+        "wrong": ("wrong", f"{verdict.hint} {verdict.detail}", Tone.FAILED),
     }[verdict.outcome]
-    _say(f"{subject}: {label}" if subject else label.capitalize(), text.strip(), colour)
+    return Message(f"{subject}: {label}" if subject else label.capitalize(), text.strip(), tone)
 
 
-def _say(label: str, text: str, colour: int) -> None:
-    print(textwrap.fill(f"\x1b[1;{colour}m{label}.\x1b[0m {text}", width=100))
+def _caution(text: str) -> Message:
+    return Message("Take care", text, Tone.CAUTION)
+
+
+def _show(message: Message) -> None:
+    label, text, tone = message
+    print(textwrap.fill(f"\x1b[1;{tone.value}m{label}.\x1b[0m {text}", width=100))
+
+
+_NO_ID = _caution(
+    f"{ID_VARIABLE} is empty. Type yours at the top and run that cell before you calculate: "
+    "your numbers depend on it."
+)

@@ -1,11 +1,15 @@
 """Read code without running it: what does an answer depend on, and what does it call?"""
 
 import ast
+import bisect
+import functools
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_REPLACING = (*_DEFINITIONS, ast.Import, ast.ImportFrom, ast.Assign)
 _MAGIC = re.compile(r"(?m)^([ \t]*)[%!](?:time +(.*)|.*)$")
 
 
@@ -25,9 +29,14 @@ def parse(cell: str) -> list[ast.stmt] | None:
 
 
 def statements_of(cells: Iterable[str]) -> list[ast.stmt]:
-    """Every top-level statement in order, with each imported name as a statement of its own."""
+    """Every top-level statement of the cells, in order."""
+    return with_single_imports(statement for cell in cells for statement in parse(cell) or [])
+
+
+def with_single_imports(tree: Iterable[ast.stmt]) -> list[ast.stmt]:
+    """The same statements, with each imported name as a statement of its own."""
     statements: list[ast.stmt] = []
-    for statement in (statement for cell in cells for statement in parse(cell) or []):
+    for statement in tree:
         if isinstance(statement, ast.Import):
             statements += [ast.Import([name]) for name in statement.names]
         elif isinstance(statement, ast.ImportFrom):
@@ -39,32 +48,58 @@ def statements_of(cells: Iterable[str]) -> list[ast.stmt]:
 
 
 def names_bound(statement: ast.stmt) -> set[str]:
-    return {statement.name} if isinstance(statement, _DEFINITIONS) else set(_stored(statement))
+    if isinstance(statement, _DEFINITIONS):
+        return {statement.name}
+    return _scan(statement)[0]
 
 
 def names_read(statement: ast.stmt) -> set[str]:
-    nodes = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-    read = {node.id for node in nodes if isinstance(node.ctx, ast.Load)}
-    read -= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-    return read - set(_stored(statement)) if isinstance(statement, _DEFINITIONS) else read
+    stored, read = _scan(statement)
+    return read - stored if isinstance(statement, _DEFINITIONS) else read
+
+
+def defines_a_function(statement: ast.stmt) -> bool:
+    return any(isinstance(node, _FUNCTIONS) for node in ast.walk(statement))
 
 
 def needed_by(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements that define `name`, and those that they depend on, in their order."""
+    """The statements that gave `name` its last value, and those they depend on, in their order."""
     binders: dict[str, list[int]] = {}
     for position, statement in enumerate(statements):
-        replaces = isinstance(statement, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
         for bound in names_bound(statement):
-            if replaces:
-                binders[bound] = []
             binders.setdefault(bound, []).append(position)
+    end = len(statements)
+    seen: set[tuple[str, int]] = set()
     needed: set[int] = set()
-    waiting = [name]
+    waiting = [(name, end)]
     while waiting:
-        for position in set(binders.pop(waiting.pop(), [])) - needed:
+        wanted, reader = waiting.pop()
+        positions = binders.get(wanted, [])
+        earlier = bisect.bisect_left(positions, reader)
+        if not earlier or (wanted, position := positions[earlier - 1]) in seen:
+            continue
+        seen.add((wanted, position))
+        statement = statements[position]
+        if not isinstance(statement, _REPLACING):  # a loop or a branch may leave the old value
+            waiting.append((wanted, position))
+        if position not in needed:
             needed.add(position)
-            waiting += names_read(statements[position])
+            # A function reads its global names when it is called, not where it is written.
+            when = end if defines_a_function(statement) else position
+            waiting += [(read, when) for read in names_read(statement)]
     return [statements[position] for position in sorted(needed)]
+
+
+def imported_modules(statements: list[ast.stmt]) -> Iterator[str]:
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+
+
+def imported_libraries(statements: list[ast.stmt]) -> list[str]:
+    return sorted({module.partition(".")[0] for module in imported_modules(statements)})
 
 
 def calls_into(needed: list[ast.stmt], names: Collection[str]) -> str | None:
@@ -84,17 +119,6 @@ def calls_into(needed: list[ast.stmt], names: Collection[str]) -> str | None:
     return min(used.intersection(names), default=None)
 
 
-def ready_made_hint(needed: list[ast.stmt], ready_made: Collection[str]) -> str | None:
-    """A hint if an answer leans on the very method that it was meant to write."""
-    found = calls_into(needed, ready_made)
-    if found is None:
-        return None
-    return (
-        f"Your answer uses the ready-made `{found}`, which earns no points here. "
-        "The task is to write the method yourself."
-    )
-
-
 def _leftmost(node: ast.expr) -> str | None:
     while isinstance(node, ast.Attribute):
         node = node.value
@@ -105,11 +129,23 @@ def _imported_as(alias: ast.alias) -> str:
     return alias.asname or alias.name.split(".")[0]
 
 
-def _stored(statement: ast.stmt) -> Iterator[str]:
+@functools.lru_cache(maxsize=4096)
+def _scan(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """The names stored and the names read, without parameters and comprehensions' variables."""
+    stored: set[str] = set()
+    read: set[str] = set()
+    inner: set[str] = set()
     for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
+        if isinstance(node, ast.Name):
+            (stored if isinstance(node.ctx, ast.Store) else read).add(node.id)
         elif isinstance(node, ast.alias):
-            yield _imported_as(node)
+            stored.add(_imported_as(node))
         elif isinstance(node, _DEFINITIONS):
-            yield node.name
+            stored.add(node.name)
+        elif isinstance(node, ast.arg):
+            inner.add(node.arg)
+        elif isinstance(node, ast.comprehension):
+            inner.update(n.id for n in ast.walk(node.target) if isinstance(n, ast.Name))
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    assigned = {target.id for target in targets if isinstance(target, ast.Name)}
+    return stored - inner | assigned, read - inner

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 
-def pack(data: Any) -> str:
-    """Write data as JSON, tagging arrays and frames so that `unpack` can rebuild them."""
+def to_json(data: Any) -> str:
+    """Write data as JSON, tagging arrays and frames so that `from_json` can rebuild them."""
     return json.dumps(data, default=_tagged, separators=(",", ":"))
 
 
-def unpack(text: str | bytes) -> Any:
+def from_json(text: str | bytes) -> Any:
     return json.loads(text, object_hook=_untagged)
 
 

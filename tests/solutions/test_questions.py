@@ -10,7 +10,7 @@ from course.questions.base import Student
 from course.release.solved import solved_notebook
 from helpers.selfcheck.asking import ask
 from helpers.selfcheck.syntax import needed_by, statements_of
-from helpers.selfcheck.values import unpack
+from helpers.selfcheck.values import from_json
 
 ROOT = find_root()
 NAMES = assignment_names(ROOT)
@@ -50,7 +50,7 @@ def run(assignment, cells, given):
 
 def verdict_of(question, test, namespace, student):
     needed = needed_by(question.name, statements_of(namespace["_ih"]))
-    return test.judge(ask(namespace, **unpack(test.request)), needed, student)
+    return test.judge(ask(namespace, **from_json(test.request)), needed, student)
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -27,7 +27,6 @@ _ZIP_ERRORS = (
     OSError,
     ValueError,
 )
-_NAMED_IN_UTF8 = 0x800
 _TOOL_FOLDERS = (".git", ".venv")  # listed as one entry, since they hold thousands of files
 
 
@@ -67,7 +66,13 @@ def list_files(path: Path, results: Path, stack: contextlib.ExitStack) -> list[F
         raise CourseError(f"{path} does not exist. Give a notebook, a folder or a zip file.")
     elif path.suffix.casefold() == ".zip":
         try:
-            listed = _in_archive(stack.enter_context(zipfile.ZipFile(path)))
+            listed = _in_archive(
+                stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
+            )
+        except UnicodeError:
+            raise CourseError(
+                f"The names in {path} are not in UTF-8. Unpack it, and grade the folder."
+            ) from None
         except _ZIP_ERRORS:
             raise CourseError(f"{path} is not a whole zip file. Download it again.") from None
     else:
@@ -114,10 +119,9 @@ def _on_disk(path: Path, relative: Path) -> File:
     status = path.lstat()
     ordinary = path.is_file() and not path.is_symlink()
     return File(
-        # Under an ASCII locale, a name arrives with its other bytes escaped.
         PurePosixPath(
-            relative.as_posix().encode(errors="surrogateescape").decode(errors="replace")
-        ),
+            relative.as_posix().encode(errors="replace").decode()
+        ),  # any bytes make a name
         status.st_mtime,
         status.st_size,
         lambda: path.open("rb"),
@@ -127,11 +131,7 @@ def _on_disk(path: Path, relative: Path) -> File:
 
 def _in_archive(archive: zipfile.ZipFile) -> Iterator[File]:
     for entry in archive.infolist():
-        name = entry.filename
-        if not entry.flag_bits & _NAMED_IN_UTF8:  # many programs write UTF-8 without saying so
-            with contextlib.suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        name = name.replace("\\", "/")
+        name = entry.filename.replace("\\", "/")
         path = PurePosixPath(name)
         if name.endswith("/") or not path.name:
             continue

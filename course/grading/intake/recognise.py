@@ -1,35 +1,30 @@
-"""Tell from its content which assignment a notebook answers."""
+"""Tell from its content which assignment a notebook answers, and how far."""
 
 import re
 from pathlib import Path
 
-from course.grading.notebook import Cell, released_cells
+from course.grading.notebook import Cell
+from course.grading.released import ReleasedNotebook
+from course.grading.repair.statements import split
 from course.home import assignment_names
+from course.notebook_format import Role
+from helpers.selfcheck.personal import ID_VARIABLE, typed_id
 
 
 class Recogniser:
     def __init__(self, root: Path) -> None:
         self.names = assignment_names(root)
-        released = {name: released_cells(root, name) for name in self.names}
-        self._answers = {
-            name: {
-                cell.id.removeprefix("answer-") for cell in cells if cell.id.startswith("answer-")
-            }
-            for name, cells in released.items()
-        }
-        self._stubs = {
-            name: {cell.source.strip() for cell in cells} for name, cells in released.items()
-        }
+        self._released = {name: ReleasedNotebook(root, name) for name in self.names}
 
     def assignment_of(self, cells: list[Cell]) -> str | None:
         """The assignment with the most evidence: its answers' names, and its self-check."""
         text = "\n".join(cell.source for cell in cells)
-        defined = _defined(cells)
+        defined, checked = _defined(cells), re.findall(r"""SelfCheck\(["']([^"'\n]{1,200})""", text)
         evidence = {
-            name: len(answers & defined) + 2 * bool(re.search(rf"SelfCheck\(.{name}\b", text))
-            for name, answers in self._answers.items()
+            name: len(defined.intersection(released.questions)) + 2 * (name in checked)
+            for name, released in self._released.items()
         }
-        best = max(evidence.values())
+        best = max(evidence.values(), default=0)
         leaders = [name for name in self.names if evidence[name] == best]
         return leaders[0] if best and len(leaders) == 1 else None
 
@@ -46,22 +41,22 @@ class Recogniser:
 
     def attempts(self, cells: list[Cell], assignment: str) -> int:
         """How many of the answers differ from the released notebook's."""
-        changed = [cell for cell in cells if cell.source.strip() not in self._stubs[assignment]]
-        named = _defined(changed) | {
-            cell.id.removeprefix("answer-")  # a written answer defines no name
-            for cell in changed
-            if cell.id.startswith("answer-") and cell.source.strip()
-        }
-        return len(self._answers[assignment] & named)
+        released = self._released[assignment]
+        own = released.own_cells(cells)
+        # A written answer defines no name.
+        marked = {cell.id.name for cell in own if cell.id and cell.id.role is Role.ANSWER}
+        return len((_defined(own) | marked).intersection(released.questions))
+
+
+def id_in(cells: list[Cell]) -> str:
+    """The id as grading will find it, but before anything is run."""
+    for kinds in (["code"], ["markdown", "raw"]):
+        holding = [cell for cell in cells if cell.kind in kinds and ID_VARIABLE in cell.source]
+        if found := typed_id(node for cell in holding for s in split(cell)[0] for node in s.tree):
+            return found
+    return ""
 
 
 def _defined(cells: list[Cell]) -> set[str]:
     text = "\n".join(cell.source for cell in cells)
     return {a or b for a, b in re.findall(r"(?m)^[ \t]*(?:def +(\w+)|(\w+) *[:=])", text)}
-
-
-def typed_id(cells: list[Cell]) -> str:
-    """The STUDENT_ID as it stands in the text, before anything is run."""
-    text = "\n".join(cell.source for cell in cells)
-    typed = re.findall(r"""(?m)^STUDENT_ID *= *["']?([^"'\n#]{0,100})""", text)
-    return typed[-1].strip().casefold() if typed else ""

@@ -3,6 +3,8 @@
 import contextlib
 import os
 import secrets
+import sqlite3
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -10,13 +12,19 @@ from pathlib import Path, PurePosixPath
 from filelock import FileLock, Timeout
 
 from course.errors import CourseError
+from course.grading.identity.students import Student
 from course.grading.results import Submission
 
+_BY_STUDENT = ("received", "autograded", "feedback", "submitted")
 _NBGRADER_CONFIG = """\
 from course.grading.nbgrader_plugin import configure
 
 configure(get_config())  # noqa: F821
 """
+
+
+class FolderInUse(CourseError):
+    pass
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -25,8 +33,12 @@ def write_whole(path: Path, data: bytes) -> None:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def read_secret(folder: Path, has_marks: bool) -> bytes:
@@ -59,22 +71,40 @@ class ResultsFolder:
     def report(self) -> Path:
         return self.path / "report.html"
 
-    def received(self, submission: Submission, digest: str, file: str) -> Path:
+    def received(self, submission: Submission) -> Path:
         """Where a version is kept as it came. Its name is its content, so nothing overwrites it."""
-        suffix = PurePosixPath(file).suffix.casefold()
-        name = digest[:16] + (suffix if suffix[1:].isalnum() and len(suffix) < 8 else "")
+        suffix = PurePosixPath(submission.file).suffix.casefold()
+        name = submission.digest[:16] + (suffix if suffix[1:].isalnum() and len(suffix) < 8 else "")
         return self.path / "received" / submission.key / submission.assignment / name
+
+    def holds(self, submission: Submission) -> bool:
+        return self.received(submission).is_file()
 
     def autograded(self, submission: Submission) -> Path:
         name = submission.assignment
         return self.path / "autograded" / submission.key / name / f"{name}.ipynb"
 
-    def feedback(self, submission: Submission) -> Path:
-        return self.path / "feedback" / submission.key / f"{submission.assignment}.html"
+    def feedback(self, student: Student, assignment: str) -> Path:
+        return self.path / "feedback" / student.keys[0] / f"{assignment}.html"
+
+    def of_student(self, key: str) -> list[Path]:
+        folders = (self.path / name / key for name in _BY_STUDENT)
+        return [folder for folder in folders if folder.exists()]
+
+    def require_gradebook(self) -> None:
+        if not self.gradebook.is_file():
+            raise CourseError(
+                f"{self.path} has no gradebook. Give the --out folder of `course grade`."
+            )
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Claim the folder, and make it if it is new. If we are killed, the lock is freed."""
+        if sys.getfilesystemencoding() != "utf-8":
+            raise CourseError(
+                "Students' names become file names, which this system's locale cannot spell. "
+                "Set PYTHONUTF8=1 in your environment, and run the command again."
+            )
         lock = self.path / ".lock"
         ours = lock.exists() or self.gradebook.exists() or (self.path / "secret.key").exists()
         if self.path.exists() and not ours and (self.path.is_file() or any(self.path.iterdir())):
@@ -83,9 +113,14 @@ class ResultsFolder:
         try:
             claim = FileLock(lock).acquire(timeout=2)
         except Timeout:
-            raise CourseError(f"Another run is using {self.path}. Wait for it to end.") from None
+            raise FolderInUse(f"Another run is using {self.path}. Wait for it to end.") from None
         with claim:
             for name, text in ((".gitignore", "*\n"), ("nbgrader_config.py", _NBGRADER_CONFIG)):
                 if not (self.path / name).exists():
                     write_whole(self.path / name, text.encode())
-            yield
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise CourseError(
+                    f"{self.gradebook} cannot be used: {error}. The marks stored so far are kept."
+                ) from None

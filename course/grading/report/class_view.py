@@ -4,7 +4,9 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from course.grading.report.marks import Mark, Row
+from course.grading.record.changes import Change
+from course.grading.record.marks import Mark
+from course.grading.report.rows import Row
 
 
 @dataclass
@@ -27,6 +29,11 @@ class ClassView:
     questions: dict[str, QuestionView] = field(default_factory=lambda: defaultdict(QuestionView))
     # How many students hold each (question title, mistake, hint).
     misconceptions: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    # What a regrade that waits for --regrade would move, by student.
+    held: dict[str, list[Change]] = field(default_factory=lambda: defaultdict(list))
+    # The students whose marks reach no export, by the reason.
+    not_exported: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    lost_files: list[str] = field(default_factory=list)
 
     def add(self, row: Row, marks: list[Mark]) -> None:
         self.rows.append(row)
@@ -45,7 +52,7 @@ class ClassView:
         return [row.score for row in self.rows if row.score is not None]
 
     @property
-    def max_score(self) -> int:
+    def max_score(self) -> float:
         return max((row.max_score or 0 for row in self.rows), default=0)
 
     @property
@@ -55,8 +62,9 @@ class ClassView:
     @property
     def distribution(self) -> list[int]:
         """How many students have each whole number of automatic points, from 0 up."""
-        counts = Counter(min(max(int(score), 0), self.max_score) for score in self.scores)
-        return [counts[points] for points in range(self.max_score + 1)]
+        most = int(self.max_score)
+        counts = Counter(min(max(int(score), 0), most) for score in self.scores)
+        return [counts[points] for points in range(most + 1)]
 
     @property
     def needing_a_look(self) -> list[Row]:

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from course.grading.report.marks import number
+from course.grading.results import format_points
 
 
 def render(template: str, **values: Any) -> bytes:
@@ -24,7 +24,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": number, "with_code": _with_code}
+    environment.filters |= {"number": format_points, "with_code": _with_code}
     return environment
 
 

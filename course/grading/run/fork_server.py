@@ -4,9 +4,11 @@ A fork inherits memory, so this process is a program of its own: it never holds 
 secret or any student's work. Those go straight to the fork, over a socket of its own.
 """
 
+import contextlib
 import ctypes
 import gc
 import importlib
+import json
 import os
 import signal
 import socket
@@ -15,21 +17,21 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from course.grading.run.isolation import Confinement
 from course.grading.run.session import STUDENT_ENVIRONMENT
+from course.home import helpers_folder
 
-_PRELOADED = """
-    matplotlib.pyplot matplotlib.backends.backend_agg scipy.special scipy.stats sklearn.datasets
-    sklearn.decomposition sklearn.ensemble sklearn.feature_selection sklearn.inspection
-    sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.pipeline py_landlock
-    pyseccomp resource helpers.selfcheck.session course.grading.run.student_side
-"""
 _PR_SET_PDEATHSIG = 1
+_LIBRARY_FOLDERS = [Path(os.__file__).parent, Path(psutil.__file__).parent]
 
 
-def main(control: socket.socket, private: list[Path]) -> None:
+def main(control: socket.socket, preloaded: list[str], private: list[Path]) -> None:
     os.umask(0o077)
-    confinement = Confinement(_warm_up(), private)
+    _warm_up(preloaded)
+    own = [helpers_folder(), Path(os.environ["SELFCHECK_FOLDER"])]
+    confinement = Confinement(own, private)
     scratches: dict[int, Path] = {}
     try:
         while True:
@@ -39,7 +41,7 @@ def main(control: socket.socket, private: list[Path]) -> None:
             if descriptors:
                 scratch = Path(tempfile.mkdtemp(prefix="course-scratch-"))
                 if (pid := os.fork()) == 0:
-                    _be_the_student(descriptors[0], scratch, confinement)
+                    _be_the_student(descriptors[0], scratch, confinement, own)
                 os.close(descriptors[0])
                 scratches[pid] = scratch
                 control.send(b"%d %s" % (pid, os.fsencode(scratch)))
@@ -50,30 +52,32 @@ def main(control: socket.socket, private: list[Path]) -> None:
             _end(pid, scratch)
 
 
-def _warm_up() -> Path:
-    """Do once what every notebook does first. Returns the folder of `helpers`."""
+def _warm_up(preloaded: list[str]) -> None:
+    """Do once what every notebook does first."""
     gc.disable()
-    for module in _PRELOADED.split():
-        importlib.import_module(module)
+    for module in ("helpers.selfcheck.session", "course.grading.run.student_side", *preloaded):
+        with contextlib.suppress(ImportError):  # a notebook that needs it will report it
+            importlib.import_module(module)
     from IPython.core.interactiveshell import InteractiveShell
-    from matplotlib.figure import Figure
     from traitlets.config import Config
 
-    import helpers
+    from helpers.selfcheck import ready_made
 
     with tempfile.TemporaryDirectory() as profile:
         config = Config(HistoryManager={"enabled": False})
         InteractiveShell.instance(config=config, ipython_dir=profile)
-    for name in helpers.__all__:
-        getattr(helpers, name)
-    helpers.demo_pipeline().fit(*helpers.late_orders())
-    Figure().subplots().plot([0, 1])
+    if set(ready_made.EXPLAINERS) <= set(preloaded):
+        ready_made.explainers()
+    # Matplotlib finds its fonts through the home folder, which a fork cannot reach.
+    import matplotlib.font_manager  # noqa: F401
+
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close(sys.modules["matplotlib.pyplot"].subplots()[0])
     gc.freeze()  # or each fork's first collection would copy every page
     gc.enable()
-    return Path(helpers.__file__).parent
 
 
-def _be_the_student(channel: int, scratch: Path, confinement: Confinement) -> None:
+def _be_the_student(channel: int, scratch: Path, confinement: Confinement, own: list[Path]) -> None:
     from course.grading.run.student_side import serve
 
     try:
@@ -81,21 +85,38 @@ def _be_the_student(channel: int, scratch: Path, confinement: Confinement) -> No
         os.dup2(channel, 3)
         os.closerange(4, os.sysconf("SC_OPEN_MAX"))
         os.chdir(scratch)
+        kept = {**STUDENT_ENVIRONMENT, "SELFCHECK_FOLDER": os.environ["SELFCHECK_FOLDER"]}
         os.environ.clear()
-        os.environ.update(STUDENT_ENVIRONMENT, HOME=str(scratch), TMPDIR=str(scratch))
+        os.environ.update(kept, HOME=str(scratch), TMPDIR=str(scratch))
         tempfile.tempdir = None
         sys.argv[1:] = []
         sys.path.insert(0, str(scratch))
         confinement.apply(scratch)
         os.dup2(1, 2)  # from here on, errors go nowhere, like output
         with open(3, "rb") as requests, open(3, "wb", closefd=False) as replies:
+            fault = _why_unreadable([*own, *_LIBRARY_FOLDERS])
             while size := requests.readline():
-                replies.write(serve(requests.read(int(size)).decode()).encode() + b"\n")
+                message = requests.read(int(size)).decode()
+                reply = json.dumps({"fault": fault}) if fault else serve(message)
+                replies.write(reply.encode() + b"\n")
                 replies.flush()
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(0)
+
+
+def _why_unreadable(folders: list[Path]) -> str | None:
+    """Landlock's rules do not hold on some shared file systems, which then stay closed."""
+    for folder in folders:
+        try:
+            next(path for path in folder.iterdir() if path.is_file()).open("rb").close()
+        except OSError as error:
+            return (
+                f"the sandbox cannot read {folder} ({error.strerror}). If that is a folder shared "
+                "with Windows or macOS, copy the course and its environment to a Linux disk"
+            )
+    return None
 
 
 def _end(pid: int, scratch: Path) -> None:
@@ -108,5 +129,5 @@ def _end(pid: int, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=int(sys.argv[1])), [Path(path) for path in sys.argv[2:]])
+    main(socket.socket(fileno=int(sys.argv[1])), sys.argv[2].split(), [*map(Path, sys.argv[3:])])
     os._exit(0)  # unloading the libraries one by one would only keep the grader waiting

@@ -2,8 +2,10 @@
 
 import errno
 import functools
+import importlib
 import os
 import site
+import socket
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -19,7 +21,7 @@ _SYSTEM_FILES = (
     *("/usr/share/zoneinfo", "/usr/share/fonts", "/dev/urandom", "/proc/cpuinfo"),
     *("/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"),
 )
-# What computing in Python needs. So there is no socket, fork, exec, chmod, ptrace or mount.
+# What computing in Python needs. So there is no network, fork, exec, chmod, ptrace or mount.
 _SYSTEM_CALLS = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 fsync fdatasync ftruncate
     open openat stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
@@ -29,10 +31,12 @@ _SYSTEM_CALLS = """
     poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday
     time times getrusage getrlimit getrandom uname sysinfo sched_getaffinity sched_yield getcpu
     getpid getppid gettid getuid geteuid getgid getegid recvfrom sendto exit exit_group
+    pipe pipe2 epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname
 """
 _CLONE_THREAD = 0x10000
+_SOCKET_TYPE = 0xF
 _HARMLESS_FCNTL = (0, 1, 2, 3, 1030)  # duplicate a descriptor, or read or set its own flags
-_HARMLESS_IOCTL = (0x5401, 0x5451)  # TCGETS and FIOCLEX, which open() uses
+_HARMLESS_IOCTL = (0x5401, 0x5421, 0x5451)  # TCGETS, FIONBIO and FIOCLEX: open() and asyncio
 
 
 def why_unavailable() -> str | None:
@@ -69,7 +73,9 @@ def without(folder: Path, private: Iterable[Path]) -> Iterator[tuple[Path, bool]
 class Confinement:
     """Prepared once, and applied in each fork."""
 
-    def __init__(self, helpers: Path, private: list[Path]) -> None:
+    def __init__(self, own: list[Path], private: list[Path]) -> None:
+        for module in ("py_landlock", "pyseccomp", "resource"):
+            importlib.import_module(module)  # here once, and not in every fork
         prefixes = [Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib")]
         packages = [*site.getsitepackages(), site.getusersitepackages()]
         wanted: list[str | Path] = [
@@ -77,7 +83,7 @@ class Confinement:
             *prefixes,
             *packages,
             sysconfig.get_path("stdlib"),
-            helpers,
+            *own,
         ]
         folders = {Path(path).resolve() for path in wanted if Path(path).exists()}
         # An installed course carries its solutions, in this environment or in one beside it.
@@ -132,6 +138,9 @@ def _limit_system_calls() -> None:
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     # A filter cannot see clone3's flags. Told that it does not exist, libc falls back on clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    # asyncio wakes itself through a pair. Unlike a datagram socket, a stream cannot be redirected.
+    stream = seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM)
+    allow("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), stream)
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     for name in ("kill", "tgkill"):
         allow(name, seccomp.Arg(0, seccomp.EQ, os.getpid()))

@@ -7,6 +7,7 @@ import queue
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import psutil
@@ -16,15 +17,14 @@ from jupyter_client.manager import KernelManager
 from course.errors import CourseError
 from course.grading import limits
 from course.grading.run.session import (
-    ENDED,
     POLL_SECONDS,
     STUDENT_ENVIRONMENT,
-    TOO_LARGE_A_RESULT,
+    Cause,
     Launcher,
     Session,
     Stopped,
 )
-from course.home import import_path
+from course.home import course_variables
 
 _NO_INSTALLS = {"PIP_DRY_RUN": "1", "PIP_NO_INDEX": "1", "CONDA_DRY_RUN": "1"}
 # A socket's path may hold 103 bytes on macOS, and TMPDIR can be longer than that.
@@ -45,7 +45,8 @@ class _ThisPython(KernelManager):
 
 
 class KernelSession(Session):
-    def __init__(self) -> None:
+    def __init__(self, root: Path, stopping: threading.Event) -> None:
+        self._stopping = stopping
         self._folder = tempfile.TemporaryDirectory(
             prefix="course-scratch-", dir=_SHORT_PATH, ignore_cleanup_errors=True
         )
@@ -55,7 +56,7 @@ class KernelSession(Session):
         if sys.platform != "win32":  # files, unlike ports, cannot be taken by another kernel
             self._manager.transport, self._manager.ip = "ipc", str(scratch.with_name("k"))
         # A profile of its own keeps the instructor's start-up files out of the marks.
-        own = {"PYTHONPATH": import_path(), "IPYTHONDIR": str(scratch.with_name("profile"))}
+        own = {**course_variables(root), "IPYTHONDIR": str(scratch.with_name("profile"))}
         self._manager.start_kernel(
             cwd=scratch,
             env={**os.environ, **STUDENT_ENVIRONMENT, **_NO_INSTALLS, **own},
@@ -74,19 +75,21 @@ class KernelSession(Session):
         self._client.execute("", silent=True, user_expressions=expressions, allow_stdin=False)
 
     def _receive(self) -> str | None:
+        if self._stopping.is_set():
+            raise CourseError("Grading has stopped.")
         try:
             content = self._client.get_shell_msg(timeout=POLL_SECONDS)["content"]
         except queue.Empty:
             if self._manager.is_alive():
                 return None
-            raise Stopped(ENDED) from None
+            raise Stopped(Cause.ENDED) from None
         text = (
             content.get("user_expressions", {}).get("reply", {}).get("data", {}).get("text/plain")
         )
         if text is None:
-            raise Stopped(ENDED)
+            raise Stopped(Cause.ENDED)
         if len(text) > limits.REPLY_BYTES:
-            raise Stopped(TOO_LARGE_A_RESULT)
+            raise Stopped(Cause.REPLY)
         return str(ast.literal_eval(text))
 
     def close(self) -> None:
@@ -100,13 +103,11 @@ class KernelSession(Session):
 
 
 class Kernels(Launcher):
-    def __init__(self) -> None:
-        self._closed = False
+    def __init__(self, root: Path) -> None:
+        self._root, self._stopping = root, threading.Event()
 
     def start(self) -> Session:
-        if self._closed:
-            raise CourseError("Grading has stopped.")
-        return KernelSession()
+        return KernelSession(self._root, self._stopping)
 
     def close(self) -> None:
-        self._closed = True
+        self._stopping.set()

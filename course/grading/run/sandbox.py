@@ -12,15 +12,14 @@ from pathlib import Path
 from course.errors import CourseError
 from course.grading import limits
 from course.grading.run.session import (
-    ENDED,
     POLL_SECONDS,
     STUDENT_ENVIRONMENT,
-    TOO_LARGE_A_RESULT,
+    Cause,
     Launcher,
     Session,
     Stopped,
 )
-from course.home import PACKAGE, import_path
+from course.home import PACKAGE, course_variables
 
 # Needed to load the libraries, and dropped in each fork.
 _INHERITED = (
@@ -50,10 +49,10 @@ class SandboxSession(Session):
         if not select.select([self._channel], [], [], POLL_SECONDS)[0]:
             return None
         if not (chunk := self._channel.recv(limits.MB)):
-            raise Stopped(ENDED)
+            raise Stopped(Cause.ENDED)
         self._received += chunk
         if len(self._received) > limits.REPLY_BYTES:
-            raise Stopped(TOO_LARGE_A_RESULT)
+            raise Stopped(Cause.REPLY)
         if not chunk.endswith(b"\n"):
             return None
         reply, self._received = bytes(self._received), bytearray()
@@ -67,11 +66,11 @@ class SandboxSession(Session):
 class Sandbox(Launcher):
     """`private` lists paths that stay closed even if they lie among the libraries."""
 
-    def __init__(self, private: list[Path]) -> None:
+    def __init__(self, root: Path, private: list[Path], preloaded: list[str]) -> None:
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        closed = [path.resolve() for path in (PACKAGE, *private)]
+        closed = [path.resolve() for path in (PACKAGE, root, *private)]
         with theirs:
             self._server = subprocess.Popen(
                 [
@@ -80,12 +79,13 @@ class Sandbox(Launcher):
                     "-m",
                     f"{__package__}.fork_server",
                     str(theirs.fileno()),
+                    " ".join(preloaded),
                     *closed,
                 ],
                 env={
                     **inherited,
                     **STUDENT_ENVIRONMENT,
-                    "PYTHONPATH": import_path(),
+                    **course_variables(root),
                     "PATH": os.defpath,
                 },
                 cwd="/",

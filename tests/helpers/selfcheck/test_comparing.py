@@ -8,7 +8,7 @@ import pytest
 
 from helpers.selfcheck.comparing import agrees
 from helpers.selfcheck.judging import ExpectedOutputs, judge
-from helpers.selfcheck.values import pack, plain, unpack
+from helpers.selfcheck.values import plain, to_json, unpack
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_labels_decide_over_order():
 
 def test_a_frame_survives_the_journey():
     frame = pd.DataFrame({"n": [1, 2], "x": [0.1, np.nan], "flag": [True, False]}, index=[7, 3])
-    pd.testing.assert_frame_equal(unpack(pack(frame)), frame)
+    pd.testing.assert_frame_equal(from_json(to_json(frame)), frame)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import numpy as np
 
 from helpers.selfcheck.comparing import agrees
-from helpers.selfcheck.values import pack, plain, unpack
+from helpers.selfcheck.values import plain, to_json, unpack
 
 
 def test_a_complex_answer_counts_only_if_it_is_real():
-    assert unpack(pack(plain(np.array([2 + 0j, -1 + 1e-17j])))) == [2.0, -1.0]
+    assert from_json(to_json(plain(np.array([2 + 0j, -1 + 1e-17j])))) == [2.0, -1.0]
     assert not agrees(plain(np.complex128(2 + 1j)), 2.0, tolerance=0.1)

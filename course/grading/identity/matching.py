@@ -1,0 +1,267 @@
+"""Decide which student each file that arrives belongs to."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from course.grading.identity.lms_names import Origin
+from course.grading.identity.names import id_key, name_key, related_names, same_name, spellings
+from course.grading.identity.pairing import Evidence, pair
+from course.grading.identity.students import Account, Student, Students, sighting
+from course.grading.results import UNKNOWN_ASSIGNMENT
+
+
+class Arrival(NamedTuple):
+    """What one file tells about its author."""
+
+    origin: Origin
+    assignment: str
+    digest: str
+    typed_id: str
+    is_readable: bool
+
+
+@dataclass(eq=False)
+class Author:
+    """The files of one hand-over that are surely one person's."""
+
+    files: list[Arrival]
+    shares_a_label: bool = False
+    student: Student = field(init=False)
+    flags: list[str] = field(default_factory=list)
+    numbered_for: set[str] = field(default_factory=set)  # as far as the neighbours' files tell
+    # Assignments that this person's upload holds, but that the download was not for.
+    strays: set[str] = field(default_factory=set)
+
+    @property
+    def origin(self) -> Origin:
+        return min((file.origin for file in self.files), key=lambda o: (o.anonymous, bool(o.doubt)))
+
+    @property
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(file.typed_id for file in self.files if file.typed_id))
+
+    @property
+    def assignments(self) -> set[str]:
+        return {file.assignment for file in self.files}
+
+    @property
+    def answered(self) -> set[str]:
+        return {file.assignment for file in self.files if file.is_readable}
+
+
+def identify(
+    arrivals: Sequence[Arrival], students: Students, named: str | None = None
+) -> dict[Arrival, Author]:
+    """Find or add the student of each file. `named` is the instructor's word for all of them."""
+    if named:
+        author = Author(list(arrivals))
+        author.student = students.find(named) or _add_named(named, students)
+        author.student.ids += [new for new in author.ids if new not in author.student.ids]
+        return dict.fromkeys(arrivals, author)
+
+    authors = list(_authors(arrivals))
+    for download in _downloads([author for author in authors if author.origin.lms]):
+        usual = _most_answered(download)
+        for author in download:
+            author.numbered_for = usual or author.assignments
+        _match(download, students)
+        _learn_accounts(download, students)
+    _match([author for author in authors if not author.origin.lms], students)
+    return {file: author for author in authors for file in author.files}
+
+
+def _authors(arrivals: Iterable[Arrival]) -> Iterator[Author]:
+    """An LMS vouches for its account. In a plain folder, another id is another person."""
+    groups = defaultdict(list)
+    for file in arrivals:
+        origin = file.origin
+        groups[origin.download, origin.lms, origin.number or origin.label].append(file)
+    for (_, lms, _), files in groups.items():
+        marks = [name_key(file.origin.name) if lms else id_key(file.typed_id) for file in files]
+        if len(set(marks) - {""}) <= 1:
+            yield Author(files)
+            continue
+        for mark in dict.fromkeys(marks):
+            own = [file for file, other in zip(files, marks, strict=True) if other == mark]
+            yield Author(own, shares_a_label=not lms)
+
+
+def _downloads(authors: list[Author]) -> Iterator[list[Author]]:
+    """Two that were unpacked into one folder show themselves by holding the same people twice."""
+    folders: dict[str, dict[str, list[Author]]] = defaultdict(lambda: defaultdict(list))
+    for author in authors:
+        folders[author.origin.download][min(author.assignments)].append(author)
+    for by_assignment in folders.values():
+        main, *others = sorted(by_assignment.values(), key=len, reverse=True)
+        people = {(author.origin.name, *author.ids) for author in main}
+        again = [
+            g for g in others if 2 * sum((a.origin.name, *a.ids) in people for a in g) > len(g)
+        ]
+        yield main + [author for group in others if group not in again for author in group]
+        yield from again
+
+
+def _most_answered(download: list[Author]) -> set[str]:
+    counts = Counter(name for author in download for name in author.answered)
+    voters = sum(bool(author.answered) for author in download)
+    return {name for name, count in counts.items() if 2 * count > voters}
+
+
+def _match(authors: list[Author], students: Students) -> None:
+    known = pair(authors, students, _rounds(students))
+    for author in authors:
+        author.student = known.get(author) or _add(author, students)
+        _learn(author)
+
+
+def _rounds(students: Students) -> list[Evidence[Author, Student]]:
+    """The same file; the same account; the name and the id; the id; and last the name."""
+    known_names = {key for student in students for key in spellings(student.name)}
+
+    def by_id_alone(author: Author, student: Student) -> bool:
+        # Anyone can type any id, so the name must allow it, and be no other student's.
+        origin, name = author.origin, _name_of(author.origin)
+        return (
+            bool(origin.lms or origin.anonymous or student.accounts)
+            and (related_names(name, _known_as(student)) or id_key(name) in _id_keys(student))
+            and name_key(name) not in known_names
+            and not _has_another_number(author, student)
+        )
+
+    def by_name_alone(author: Author, student: Student) -> bool:
+        is_against = (author.ids and student.ids) or _has_another_number(author, student)
+        return not is_against and _same_name(author, student)
+
+    return [
+        Evidence(
+            lambda author: [sighting(file.origin.label, file.digest) for file in author.files],
+            lambda student: student.seen,
+            lambda a, s: not (a.ids and s.ids) or bool(_id_keys(a) & _id_keys(s)),
+        ),
+        Evidence(
+            _account_keys,
+            lambda student: [(a.lms, a.number, a.assignment) for a in student.accounts],
+            _may_hold_the_account,
+        ),
+        Evidence(_id_keys, _id_keys, lambda a, s: _same_name(a, s) and _same_canvas_user(a, s)),
+        Evidence(_id_keys, _id_keys, by_id_alone),
+        Evidence(
+            lambda author: [author.origin.label, *spellings(_name_of(author.origin))],
+            lambda student: [*student.aliases, *spellings(_known_as(student))],
+            by_name_alone,
+        ),
+    ]
+
+
+def _id_keys(person: Author | Student) -> set[str]:
+    return set(map(id_key, person.ids))
+
+
+def _account_keys(author: Author) -> list[tuple[str, str, str]]:
+    assignments = ("", UNKNOWN_ASSIGNMENT, *author.numbered_for)
+    return [(author.origin.lms, author.origin.number, name) for name in assignments]
+
+
+def _name_of(origin: Origin) -> str:
+    return origin.name if origin.lms or origin.anonymous else origin.label
+
+
+def _known_as(student: Student) -> str:
+    """A folder's name stands in for a student's own, unless an LMS has hidden that."""
+    is_hidden = student.accounts or student.label.startswith("anon (")
+    return student.name or ("" if is_hidden else student.aliases[0])
+
+
+def _same_name(author: Author, student: Student) -> bool:
+    origin = author.origin
+    if origin.label in student.aliases and not (origin.lms and origin.anonymous):
+        return True
+    # Two folders are one student's only if they are spelt alike, since they can stand side by side.
+    return bool(origin.lms or student.name) and same_name(_name_of(origin), _known_as(student))
+
+
+def _may_hold_the_account(author: Author, student: Student) -> bool:
+    """A name can change, and an id can be corrected. Another name with another id is a stranger."""
+    name, ours, theirs = author.origin.name, _id_keys(author), _id_keys(student)
+    if ours & theirs or not name or not student.name or same_name(name, student.name):
+        return True
+    # Canvas never gives a user's number to another, whereas two Moodle sites use the same ones.
+    is_against = bool(ours and theirs) and author.origin.lms == "moodle"
+    return related_names(name, student.name) and not is_against
+
+
+def _same_canvas_user(author: Author, student: Student) -> bool:
+    return author.origin.lms != "canvas" or not _has_another_number(author, student)
+
+
+def _has_another_number(author: Author, student: Student) -> bool:
+    return any(_renumbered(author, student, name) for name in author.numbered_for)
+
+
+def _renumbered(author: Author, student: Student, assignment: str) -> bool:
+    held = student.account(author.origin.lms, assignment)
+    return held is not None and held.number != author.origin.number
+
+
+def _add(author: Author, students: Students) -> Student:
+    label, typed = author.origin.label, "".join(author.ids[:1])
+    return students.add(f"{label} - {typed or 'no id'}" if author.shares_a_label else label, typed)
+
+
+def _add_named(label: str, students: Students) -> Student:
+    student = students.add(unicodedata.normalize("NFC", label))
+    student.aliases.append(student.label)
+    if numbered := re.fullmatch(r"(.+) \(\d+\)", student.label):  # as a roster's row is labelled
+        student.name = numbered[1]
+    return student
+
+
+def _learn(author: Author) -> None:
+    student, origin = author.student, author.origin
+    if origin.name and student.name and not same_name(origin.name, student.name):
+        if not any(a.number == origin.number for a in student.accounts):
+            author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
+    student.name = origin.name or student.name
+    student.aliases = list(
+        dict.fromkeys([*student.aliases, *(f.origin.label for f in author.files)])
+    )
+    student.ids = list(dict.fromkeys(student.ids + author.ids))
+    seen = (sighting(file.origin.label, file.digest) for file in author.files)
+    student.seen = list(dict.fromkeys([*student.seen, *seen]))
+
+
+def _learn_accounts(download: list[Author], students: Students) -> None:
+    """A download's numbers hold for the assignment that it was made from, and for no other."""
+    intended = _assignments_of(download, students)
+    for author in download:
+        student, origin = author.student, author.origin
+        # Where a download has no one assignment, each number holds for its own notebooks.
+        own = intended if len(intended) == 1 else intended & author.assignments
+        author.strays = author.assignments - own
+        for assignment in own if origin.lms == "moodle" else [""]:
+            held = student.account(origin.lms, assignment)
+            if held and not held.doubt and (origin.doubt or held.number == origin.number):
+                continue
+            student.accounts = [account for account in student.accounts if account != held]
+            student.accounts.append(Account(origin.lms, origin.number, assignment, origin.doubt))
+
+
+def _assignments_of(download: list[Author], students: Students) -> set[str]:
+    """What most of its notebooks answer. Other numbers for an assignment speak against it."""
+    answered = set().union(*(author.answered for author in download))
+    if not answered:
+        return set().union(*(author.assignments for author in download))
+    if len(download) == 1:  # one file is too little to give its author a new number
+        return {
+            name for name in answered if not _renumbered(download[0], download[0].student, name)
+        }
+    if usual := _most_answered(download):
+        return usual
+    numbers = {author.origin.number for author in download}
+    held = [account for student in students for account in student.accounts]
+    earlier = {a.assignment for a in held} - {a.assignment for a in held if a.number in numbers}
+    return answered - earlier or answered

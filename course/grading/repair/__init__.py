@@ -1,0 +1,1 @@
+"""From whatever was handed in to the steps to run and the answers to show."""
