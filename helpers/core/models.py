@@ -1,6 +1,6 @@
 """Turn any model into a function from a frame to one number a row, on a known scale."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -129,12 +129,23 @@ def choose_class(model: Model, target: Hashable | None) -> Hashable | None:
     return classes[classes.index(target)]
 
 
-def steps_of(model: Model) -> list[Any]:
-    """List the model's steps in order, looking inside searches and nested pipelines."""
+def walk(model: Model, *, into_branches: bool = False) -> Iterator[Any]:
+    """Yield the model, then all that is inside its searches and pipelines, in order.
+
+    The branches of a ColumnTransformer run side by side, so they are entered only on request.
+    """
     model = getattr(model, "best_estimator_", model)
-    if hasattr(model, "named_steps"):
-        return [inner for _, step in model.steps for inner in steps_of(step)]
-    return [] if model is None or isinstance(model, str) else [model]
+    if model is None or isinstance(model, str):
+        return
+    yield model
+    branches = getattr(model, "transformers_", []) if into_branches else []
+    for _, inner, *_ in model.steps if hasattr(model, "named_steps") else branches:
+        yield from walk(inner, into_branches=into_branches)
+
+
+def steps_of(model: Model) -> list[Any]:
+    """List the steps that run one after the other, without the pipelines that hold them."""
+    return [step for step in walk(model) if not hasattr(step, "named_steps")]
 
 
 def predictor(

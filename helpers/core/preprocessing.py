@@ -15,11 +15,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
-from helpers.core.models import Answer, model_input
+from helpers.core.models import Answer, model_input, walk
 from helpers.core.rows import Changes, altered
 
 # Types are matched exactly, since a subclass could do anything.
 COLUMN_WISE = (
+    ColumnTransformer,
+    Pipeline,
     preprocessing.MaxAbsScaler,
     preprocessing.MinMaxScaler,
     preprocessing.OneHotEncoder,
@@ -93,11 +95,8 @@ def _is_plain(column: pd.Series, values: pd.Series) -> bool:
 
 
 def _is_column_wise(step: Any) -> bool:
-    if type(step) is Pipeline:
-        return all(_is_column_wise(inner) for _, inner in step.steps)
-    if type(step) is ColumnTransformer:
-        branches = [branch for _, branch, _ in step.transformers_]
-        return all(isinstance(branch, str) or _is_column_wise(branch) for branch in branches)
-    if type(step) is preprocessing.FunctionTransformer:
-        return step.func is None
-    return type(step) in COLUMN_WISE
+    return hasattr(step, "transform") and all(
+        type(part) in COLUMN_WISE
+        or (type(part) is preprocessing.FunctionTransformer and part.func is None)
+        for part in walk(step, into_branches=True)
+    )

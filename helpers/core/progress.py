@@ -1,15 +1,13 @@
-"""Show a line of progress once work has run long enough for someone to wonder."""
+"""Show a progress bar once work has run long enough for someone to wonder."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sized
 from threading import Lock
-from time import monotonic
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 3.0
-SECONDS_BETWEEN_LINES = 0.5
 
 _line_in_use = Lock()
 
@@ -22,21 +20,15 @@ def progress(items: Iterable[Item], what: str, total: int | None = None) -> Iter
     if total == 1 or not _someone_is_watching() or not _line_in_use.acquire(blocking=False):
         yield from items
         return
-    started, width = monotonic(), 0
-    due = started + QUIET_SECONDS
     try:
-        for done, item in enumerate(items, start=1):
-            yield item
-            if (now := monotonic()) >= due and done != total:
-                line = f"{what}: {done}"
-                if total:
-                    line += f" of {total}, about {(now - started) * (total / done - 1):.0f} s left"
-                width, due = max(width, len(line)), now + SECONDS_BETWEEN_LINES
-                print(f"\r{line:{width}}", end="", flush=True)
+        from tqdm import tqdm  # Only here, so that grading and scripts never pay for the import.
+
+        # A notebook shows stderr in red, as it does a warning.
+        yield from tqdm(
+            items, what, total, leave=False, file=sys.stdout, unit="step", delay=QUIET_SECONDS
+        )
     finally:
         _line_in_use.release()
-        if width:
-            print(f"\r{'':{width}}\r", end="", flush=True)
 
 
 def _someone_is_watching() -> bool:

@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import helpers
@@ -35,6 +35,11 @@ class RowCentring(StandardScaler):
         return super().transform(X) - np.mean(np.asarray(X), axis=1, keepdims=True)
 
 
+class RowCentringPipeline(Pipeline):
+    def transform(self, X):
+        return super().transform(X) - np.mean(X, axis=1, keepdims=True)
+
+
 def columns(*steps, encoder=None, sparse=0):
     numbers = make_pipeline(SimpleImputer(add_indicator=True), *steps)
     encoder = encoder or OneHotEncoder()
@@ -46,6 +51,8 @@ PIPELINES = {
     "mixing later": [columns(), StandardScaler(), PCA(3), Ridge()],
     "mixing inside": [columns(Normalizer()), Ridge()],
     "subclass": [columns(RowCentring()), Ridge()],
+    "pipeline subclass": [columns(RowCentringPipeline([("scale", StandardScaler())])), Ridge()],
+    "skipped step": [columns("passthrough"), "passthrough", Ridge()],
     "sparse": [columns(sparse=1), Ridge()],
     "frames": [
         columns(encoder=OrdinalEncoder()).set_output(transform="pandas"),

@@ -3,10 +3,10 @@ from itertools import count
 
 import nbformat
 import pytest
+import tqdm.std
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
-from helpers.core import progress as module
 from helpers.core.progress import progress
 
 LONG_WORK = """
@@ -21,7 +21,7 @@ def shown(capsys, monkeypatch):
     """Run work at a terminal whose clock gains a second at each look, and return what it shows."""
 
     def run(work):
-        monkeypatch.setattr(module, "monotonic", count().__next__)
+        monkeypatch.setattr(tqdm.std, "time", count().__next__)
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         work()
         out, err = capsys.readouterr()
@@ -36,8 +36,9 @@ def test_quick_work_is_silent(shown):
 
 
 def test_long_work_shows_a_line_and_wipes_it(shown):
-    line = "Work: 3 of 4, about 1 s left"
-    assert shown(lambda: list(progress("abcd", "Work"))) == f"\r{line}\r{' ' * len(line)}\r"
+    *_, line, wiped, rest = shown(lambda: list(progress("abcdefgh", "Work"))).split("\r")
+    assert line.startswith("Work") and "8/8" in line
+    assert (wiped, rest) == (" " * len(line), "")
 
 
 @pytest.mark.parametrize(
@@ -73,4 +74,4 @@ def test_a_notebook_shows_progress_to_a_person_and_not_to_a_program():
         manager.shutdown_kernel(now=True)
     streams = [message["content"] for message in messages if message["msg_type"] == "stream"]
     assert {stream["name"] for stream in streams} == {"stdout"}
-    assert "Work: 1 of 3" in streams[0]["text"]
+    assert "0/3" in streams[0]["text"]
