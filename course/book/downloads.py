@@ -8,9 +8,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from course.book.citations import Citations
+from course.book.myst_to_markdown import MarkdownConverter
 from course.book.outputs import is_removed
 from course.book.pages import executed_page
-from course.book.plain import PlainMarkdown
 
 FOLDED_BY = {
     "source_hidden": {"hide-input", "hide-cell", "remove-input"},
@@ -18,9 +19,7 @@ FOLDED_BY = {
 }
 
 
-def offer_download(
-    app: Sphinx, docname: str, template: str, context: dict, doctree: object
-) -> None:
+def offer_download(app: Sphinx, docname: str, template: str, context: dict, _: object) -> None:
     """Have the theme show its notebook button on every page that runs code."""
     if "kernelspec" in app.env.metadata.get(docname, {}):
         context["ipynb_source"] = f"{docname}.ipynb"
@@ -39,8 +38,9 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
         if "kernelspec" in env.metadata[docname]:
             download = Path(app.outdir, "_sources", f"{docname}.ipynb")
             page = Path(env.doc2path(docname))
-            plain = PlainMarkdown(page, numbers, titles, works)
-            nbformat.write(_plain_notebook(executed_page(Path(app.srcdir), page), plain), download)
+            converter = MarkdownConverter(page, numbers, titles, Citations(works))
+            notebook = executed_page(Path(app.srcdir), page)
+            nbformat.write(_plain_notebook(notebook, converter), download)
 
 
 def _numbers(env: BuildEnvironment) -> dict[str, str]:
@@ -53,23 +53,22 @@ def _numbers(env: BuildEnvironment) -> dict[str, str]:
     }
 
 
-def _plain_notebook(page: NotebookNode, plain: PlainMarkdown) -> NotebookNode:
+def _plain_notebook(page: NotebookNode, converter: MarkdownConverter) -> NotebookNode:
     cells, count = [], 0
     for cell in page.cells:
         if is_removed(cell):
             continue
         if cell.cell_type != "code":
-            cells.append(new_markdown_cell(plain.convert(cell.source).strip()))
+            cells.append(new_markdown_cell(converter.convert(cell.source).strip()))
             continue
         count += 1
         cells.append(_plain_code(cell, count))
         figure = cell.metadata.get("mystnb", {}).get("figure", {})
         if "caption" in figure:
-            cells.append(
-                new_markdown_cell(plain.caption(figure.get("name", ""), figure["caption"]))
-            )
-    if plain.cited:
-        cells.append(new_markdown_cell(plain.references()))
+            caption = converter.caption(figure.get("name", ""), figure["caption"])
+            cells.append(new_markdown_cell(caption))
+    if converter.citations.cited:
+        cells.append(new_markdown_cell(converter.citations.references()))
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"  # Random ids would make every build differ.
     return new_notebook(cells=cells, metadata={"kernelspec": page.metadata.kernelspec})

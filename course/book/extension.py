@@ -1,6 +1,7 @@
 """The Sphinx extension that joins the executed pages, the roles and the assets to the site."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,8 @@ from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
+from course.book.cache import dependency_digest
 from course.book.downloads import offer_download, write_downloads
-from course.book.kernel import fingerprint
 from course.book.numbering import take_over_numbering
 from course.book.pages import executed_page
 
@@ -40,16 +41,15 @@ class AssignmentRole(SphinxRole):
         return [link], []
 
 
-def _round_brackets() -> BracketStyle:
-    return BracketStyle(left="(", right=")", sep="; ", sep2="; ", last_sep="; ")
+ROUND = partial(BracketStyle, left="(", right=")", sep="; ", sep2="; ", last_sep="; ")
 
 
 @dataclass
 class RoundAuthorYear(AuthorYearReferenceStyle):
     """Citations as (Breiman, 2001), since square brackets here mean an interval."""
 
-    bracket_parenthetical: BracketStyle = field(default_factory=_round_brackets)
-    bracket_textual: BracketStyle = field(default_factory=_round_brackets)
+    bracket_parenthetical: BracketStyle = field(default_factory=ROUND)
+    bracket_textual: BracketStyle = field(default_factory=ROUND)
 
 
 def add_assets(app: Sphinx, config: Config) -> None:
@@ -58,41 +58,32 @@ def add_assets(app: Sphinx, config: Config) -> None:
 
 
 def read_page(app: Sphinx, docname: str, source: list[str]) -> None:
-    root, page = Path(app.srcdir), Path(app.env.doc2path(docname))
-    source[0] = nbformat.writes(executed_page(root, page))
-    app.env.metadata[docname]["fingerprint"] = fingerprint(root, page)
+    source[0] = nbformat.writes(executed_page(Path(app.srcdir), Path(app.env.doc2path(docname))))
+    app.env.metadata[docname]["inputs"] = _inputs(app.env, docname)
+    for module in Path(__file__).parent.glob("*.py"):
+        app.env.note_dependency(str(module))
 
 
 def stale_pages(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
-    return [
-        docname
-        for docname in env.found_docs
-        if env.metadata[docname].get("fingerprint")
-        != fingerprint(Path(app.srcdir), Path(env.doc2path(docname)))
-    ]
+    """Sphinx looks only for newer files, and knows nothing of what a page's code uses."""
+    return [doc for doc in env.found_docs if env.metadata[doc].get("inputs") != _inputs(env, doc)]
 
 
-def check_page(app: Sphinx, doctree: nodes.document) -> None:
+def _inputs(env: BuildEnvironment, docname: str) -> tuple[bytes, str]:
+    page = Path(env.doc2path(docname))
+    return page.read_bytes(), dependency_digest(Path(env.srcdir), page)
+
+
+def require_alt_text(app: Sphinx, doctree: nodes.document) -> None:
     for image in doctree.findall(nodes.image):
         if not image.get("alt", "").strip():
             logger.warning("This image has no alt text. Say what it shows.", location=image)
 
 
-def mend_roles(app: Sphinx, docname: str, template: str, context: dict, doctree: object) -> None:
+def fix_aria_roles(app: Sphinx, docname: str, template: str, context: dict, _: object) -> None:
     """Docutils gives the bibliography's entries a role that screen readers no longer know."""
     if "body" in context:
         context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
-
-
-def remove_unused_files(app: Sphinx, error: Exception | None) -> None:
-    """Delete the figures and downloads that no page shows any longer. Sphinx only adds."""
-    if error:
-        return
-    for folder, register in {"_images": app.env.images, "_downloads": app.env.dlfiles}.items():
-        used = {Path(app.outdir, folder, name) for _, name in register.values()}
-        for path in Path(app.outdir, folder).rglob("*"):
-            if path.is_file() and path not in used:
-                path.unlink()
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -103,10 +94,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", add_assets)
     app.connect("env-get-outdated", stale_pages)
     app.connect("source-read", read_page)
-    app.connect("doctree-read", check_page)
+    app.connect("doctree-read", require_alt_text)
     app.connect("html-page-context", offer_download)
-    app.connect("html-page-context", mend_roles)
+    app.connect("html-page-context", fix_aria_roles)
     app.connect("build-finished", write_downloads)
-    app.connect("build-finished", remove_unused_files)
     take_over_numbering(app)
     return {"parallel_read_safe": False}

@@ -9,7 +9,7 @@ PLOT_OBJECT = re.compile(r"(array\()?[\[(]*(<Axes|<matplotlib\.|<Figure |Text\()
 NUMPY_SCALAR = re.compile(r"\bnp\.((float|u?int)\d+\(|str_\(|True_|False_)")
 
 
-class OutputFault(Exception):
+class OutputError(Exception):
     """An output that must not reach the reader."""
 
 
@@ -26,9 +26,9 @@ def shown_outputs(cell: NotebookNode, outputs: list[NotebookNode]) -> list[Noteb
         _adopt_alt_text(cell, figure)
     options = cell.metadata.get("mystnb", {})
     if figures and not options.get("image", {}).get("alt", "").strip():
-        raise OutputFault('Its figure has no alt text. Add `mystnb: {image: {alt: "..."}}`.')
+        raise OutputError('Its figure has no alt text. Add `mystnb: {image: {alt: "..."}}`.')
     if len(figures) > 1:
-        raise OutputFault("It shows several figures under one alt text. Draw one figure a cell.")
+        raise OutputError("It shows several figures under one alt text. Draw one figure a cell.")
     shown = [output for output in outputs if not _is_leftover(output, beside_figure=bool(figures))]
     for output in shown:
         _refuse_numpy_scalars(output.get("text", "") + _plain_text(output))
@@ -39,7 +39,7 @@ def value_of(outputs: list[NotebookNode]) -> str:
     """Return the text of an evaluated expression, without quotes if it is a string."""
     text = "".join(map(_plain_text, outputs))
     if not text:
-        raise OutputFault("The expression has no value to show. Write it as an f-string.")
+        raise OutputError("The expression has no value to show. Write it as an f-string.")
     _refuse_numpy_scalars(text)
     return ast.literal_eval(text) if text[0] in "'\"" else text
 
@@ -67,7 +67,7 @@ def _is_leftover(output: NotebookNode, *, beside_figure: bool) -> bool:
 
 def _refuse_numpy_scalars(text: str) -> None:
     if found := NUMPY_SCALAR.search(text):
-        raise OutputFault(
+        raise OutputError(
             f"It shows `{found[0]}` to the reader. Format the number with an f-string, "
             "or convert it with float() or .tolist()."
         )

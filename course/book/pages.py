@@ -1,7 +1,6 @@
 """Turn a page into a notebook with its outputs and its computed prose in place."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +8,10 @@ import yaml
 from myst_nb.core.read import MystMetadataParsingError, read_myst_markdown_notebook
 from nbformat import NotebookNode
 
-from course.book.kernel import CellFailure, outputs_of
-from course.book.markup import INLINE, as_prose
-from course.book.outputs import OutputFault, shown_outputs, value_of
+from course.book.cache import cached_outputs
+from course.book.inline_eval import replace_evals
+from course.book.kernel import CellError
+from course.book.outputs import OutputError, shown_outputs, value_of
 from course.errors import CourseError
 
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -37,9 +37,9 @@ def executed_page(root: Path, page: Path) -> NotebookNode:
         raise CourseError(f"{name} has options that are not valid YAML: {error}") from error
     steps = _steps(name, notebook)
     try:
-        results = outputs_of(root, page, [step.source for step in steps]) if steps else []
-    except CellFailure as failure:
-        raise _fault(name, steps[failure.position], failure) from failure
+        results = cached_outputs(root, page, [step.source for step in steps]) if steps else []
+    except CellError as error:
+        raise _step_error(name, steps[error.position], error) from error
 
     values = []
     for step, outputs in zip(steps, results, strict=True):
@@ -47,12 +47,12 @@ def executed_page(root: Path, page: Path) -> NotebookNode:
             if step.cell.cell_type == "code":
                 step.cell.outputs = shown_outputs(step.cell, outputs)
             else:
-                values.append(as_prose(value_of(outputs)))
-        except OutputFault as fault:
-            raise _fault(name, step, fault) from fault
+                values.append(value_of(outputs))
+        except OutputError as error:
+            raise _step_error(name, step, error) from error
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = _replace_evals(cell.source, lambda _: values.pop(0))
+            cell.source = replace_evals(cell.source, lambda _: values.pop(0))
     return notebook
 
 
@@ -64,7 +64,7 @@ def _steps(name: str, notebook: NotebookNode) -> list[Step]:
             misplaced = "{eval}`" in str(cell.metadata)
         else:
             expressions: list[str] = []
-            rest = _replace_evals(cell.source, expressions.append)
+            rest = replace_evals(cell.source, expressions.append)
             steps += [Step(cell, line + 1, expression) for expression in expressions]
             misplaced = "{eval}`" in rest
         if misplaced:
@@ -76,18 +76,7 @@ def _steps(name: str, notebook: NotebookNode) -> list[Step]:
     return steps
 
 
-def _replace_evals(prose: str, replacement: Callable[[str], str | None]) -> str:
-    def replace(match: re.Match[str]) -> str:
-        if match["role"] == "eval":
-            return replacement(match["content"].replace("\n", " ").strip()) or ""
-        if match["target"]:
-            return f"[{_replace_evals(match['text'], replacement)}]({match['target']})"
-        return match[0]
-
-    return INLINE.sub(replace, prose)
-
-
-def _fault(name: str, step: Step, cause: Exception) -> CourseError:
+def _step_error(name: str, step: Step, cause: Exception) -> CourseError:
     what = "the cell at" if step.cell.cell_type == "code" else f"{{eval}}`{step.source}` after"
     return CourseError(
         f"{name}: {what} line {step.line} failed.\n{COLOUR_CODE.sub('', str(cause))}"

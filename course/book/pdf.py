@@ -7,9 +7,9 @@ from pathlib import Path
 from playwright.sync_api import Error, Page, sync_playwright
 from pypdf import PdfReader
 
-from course.book.binding import bind
 from course.book.build import build_book, build_lock
 from course.book.chromium import find_chromium
+from course.book.print_layout import single_page_html
 from course.errors import CourseError
 
 WRITE_PAGE_NUMBERS = """numbers => {
@@ -26,7 +26,7 @@ def build_pdf(root: Path) -> Path:
     pdf = root / "_build" / "explaining-predictions.pdf"
     print("Printing the PDF ...", file=sys.stderr)
     with build_lock(root), sync_playwright() as playwright:
-        document.write_text(bind(root), encoding="utf-8")
+        document.write_text(single_page_html(root), encoding="utf-8")
         try:
             tab = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
             tab.goto(document.as_uri(), timeout=0)

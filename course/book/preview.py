@@ -25,7 +25,7 @@ UNFOLD = """async () => {
         box.classList.remove("toggle-hidden");
     await window.MathJax?.startup?.promise;
 }"""
-STILL = """
+NO_ANIMATION = """
     * {transition: none !important; animation: none !important}
     #pst-back-to-top {display: none !important}
 """
@@ -47,7 +47,7 @@ def copy_pages(root: Path, book: Path, pages: list[Path]) -> None:
     (book / "_toc.yml").write_text(yaml.safe_dump(contents), encoding="utf-8")
 
 
-def photograph(pages: list[Path], folder: Path, *, phone: bool, dark: bool) -> None:
+def take_screenshots(pages: list[Path], folder: Path, *, phone: bool, dark: bool) -> None:
     """Save each HTML page, unfolded, as a run of pictures."""
     folder.mkdir(exist_ok=True)
     width = 390 if phone else 900
@@ -63,7 +63,7 @@ def photograph(pages: list[Path], folder: Path, *, phone: bool, dark: bool) -> N
             for old in folder.glob(f"{name}-[0-9][0-9].png"):
                 old.unlink()
             tab.goto(page.as_uri())
-            tab.add_style_tag(content=STILL)
+            tab.add_style_tag(content=NO_ANIMATION)
             tab.evaluate(UNFOLD)
             for formula in tab.locator("[data-mjx-error]").all():
                 print(f"{page.stem}: bad maths: {formula.get_attribute('data-mjx-error')}")
@@ -85,11 +85,11 @@ def preview(root: Path, outdir: Path, pages: list[Path], *, phone: bool, dark: b
     (book / "_build").mkdir(parents=True, exist_ok=True)
     copy_pages(root, book, pages)
     run_pages(book)
-    faults = [line for line in render_site(book).splitlines() if not ABSENT_TARGET.search(line)]
+    warnings = [line for line in render_site(book).splitlines() if not ABSENT_TARGET.search(line)]
     built = [book / "_build" / "html" / "chapters" / f"{page.stem}.html" for page in pages]
-    photograph(built, outdir / "shots", phone=phone, dark=dark)
-    if faults:
-        raise CourseError("\n".join(["These would fail the book's build:", *faults]))
+    take_screenshots(built, outdir / "shots", phone=phone, dark=dark)
+    if warnings:
+        raise CourseError("\n".join(["These would fail the book's build:", *warnings]))
 
 
 def main() -> None:

@@ -1,12 +1,14 @@
+import os
 import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from course.book.build import build_book
+from course.book.build import build_book, render_site
 from course.errors import CourseError
 
 TWO_PAGES = "format: jb-book\nroot: chapters/one\nchapters:\n- file: chapters/two\n"
@@ -68,9 +70,13 @@ def test_the_page_shows_values_captions_and_the_assignment(site):
         assert (site.html / re.search(link, page)[0]).is_file()
 
 
-def test_an_unchanged_book_is_not_rendered_again(site, capsys):
-    assert build_book(site.root).is_file()
-    assert "Writing the site" not in capsys.readouterr().err
+def test_a_rebuild_parses_no_unchanged_page_and_gives_the_same_site(site):
+    def files():
+        return {path: path.read_bytes() for path in site.html.rglob("*") if path.is_file()}
+
+    before = files(), site.parsed_at("one")
+    build_book(site.root)
+    assert (files(), site.parsed_at("one")) == before
 
 
 def test_nothing_private_is_in_the_site(site):
@@ -126,13 +132,13 @@ def test_an_edit_rebuilds_its_page_and_helpers_rebuilds_all(book):
     book.page("one", body("old"))
     book.page("two", body("old"))
     build_book(book.root)
-    second = book.shown("two"), (book.html / "chapters/two.html").stat().st_mtime_ns
+    second = book.shown("two"), book.parsed_at("two")
 
-    book.page("one", body("new"))
+    os.utime(book.page("one", body("new")), (0, 0))  # as when a backup is restored
     book.write("helpers/selfcheck/hints.py", "")
     build_book(book.root)
     assert "new −1.5" in book.shown("one")
-    assert (book.shown("two"), (book.html / "chapters/two.html").stat().st_mtime_ns) == second
+    assert (book.shown("two"), book.parsed_at("two")) == second
 
     book.write("helpers/__init__.py", "SLOPE = 7\n")
     build_book(book.root)
@@ -152,19 +158,17 @@ def test_numbers_follow_chapters_and_nothing_stale_stays(book):
     figure_page(book, "one", "7. Seven", "first")
     figure_page(book, "two", "7.1 Within seven", "second")
     figure_page(book, "three", "Appendix: more", "third")
-    # Two builds at once: the second waits, and then finds nothing to do.
+    # Two builds at once: the second waits for the first.
     with ThreadPoolExecutor() as pool:
-        assert all(index.is_file() for index in pool.map(build_book, [book.root] * 2))
+        assert list(pool.map(build_book, [book.root] * 2)) == [book.html / "index.html"] * 2
     for name, number in {"one": "7.1", "two": "7.2", "three": "A.1"}.items():
         assert f"Figure {number} </span>" in book.shown(name)
         assert f">({number})</a>" in book.shown(name)
 
-    untouched = (book.html / "chapters/three.html").stat().st_mtime_ns
     figure_page(book, "two", "7.1 Within seven", "redrawn")
     build_book(book.root)
     images = {path.stem for path in (book.html / "_images").iterdir()}
     assert images == {"first", "redrawn", "third"}
-    assert (book.html / "chapters/three.html").stat().st_mtime_ns == untouched
 
     figure_page(book, "two", "7.1 Renamed", "redrawn")
     build_book(book.root)
@@ -174,6 +178,7 @@ def test_numbers_follow_chapters_and_nothing_stale_stays(book):
     (book.root / "chapters/three.md").unlink()
     build_book(book.root)
     assert not [*book.html.rglob("three*"), *book.html.rglob("third*")]
+    assert "Appendix" not in book.shown("two")
 
 
 def test_sphinx_warnings_fail_every_build(book):
@@ -182,6 +187,31 @@ def test_sphinx_warnings_fail_every_build(book):
     for _ in range(2):
         with pytest.raises(CourseError, match="(?s)no alt text.*term not in glossary"):
             build_book(book.root)
+
+
+def test_a_link_from_an_unchanged_page_fails_when_its_target_goes(book):
+    book.write("_toc.yml", f"{TWO_PAGES}- file: chapters/three\n")
+    book.write("chapters/one.md", "# One\n")
+    book.write("chapters/two.md", "# Two\n\n{ref}`there`\n")
+    book.write("chapters/three.md", "(there)=\n# Three\n")
+    build_book(book.root)
+    book.write("chapters/three.md", "# Three\n")
+    with pytest.raises(CourseError, match="undefined label: 'there'"):
+        build_book(book.root)
+
+
+def test_an_interrupted_build_loses_no_warning(book, monkeypatch):
+    def interrupted(*arguments, run=subprocess.run, **options):
+        run(*arguments, **options)
+        raise KeyboardInterrupt
+
+    book.write("chapters/dot.svg", "<svg/>")
+    book.write("chapters/one.md", "# One\n\n![](dot.svg)\n")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(subprocess, "run", interrupted)
+        render_site(book.root)
+    with pytest.raises(CourseError, match="no alt text"):
+        build_book(book.root)
 
 
 def test_a_missing_page_or_book_is_named(book, tmp_path):

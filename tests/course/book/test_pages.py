@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from course.book.inline_eval import replace_evals
 from course.book.pages import executed_page
 from course.errors import CourseError
 
@@ -20,6 +21,7 @@ def cell(code):
         (cell("from IPython.display import SVG\nSVG('<svg/>')"), "no alt text"),
         ("So $x = {eval}`1`$.", "inside maths"),
         ("$$\nx = {eval}`1`\n$$", "inside maths"),
+        ("~~~\nx = {eval}`1`\n~~~", "inside maths, code"),
         ("```{math}\nx = {eval}`1`\n```", "inside maths"),
     ],
 )
@@ -38,6 +40,24 @@ def test_a_page_ignores_the_users_kernel_and_imports_its_own_helpers(book, monke
     prose = '$a$ is {eval}`f"{helpers.SLOPE}"`, $b$ is [{eval}`"1-2 or 1e-3"`](two.md).'
     notebook = executed_page(book.root, book.page("one", cell("import helpers") + prose))
     assert notebook.cells[-1].source == "$a$ is −1.5, $b$ is [1-2 or 1e-3](two.md)."
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "# A @\n\n> b @\n> c @",
+        "| a @ | b |\n|-|-|\n| @ | *@* |",
+        "1. a\n\n    ````{admonition} Why @?\n    @\n    ```{note}\n    @\n    ```\n    ````",
+        ":::{note}\n@\n:::\n@",
+        "It costs $5.\n\nOr @ $.",
+        "% @\n\n<p>@</p>",
+    ],
+)
+def test_values_land_in_reading_order(prose):
+    count = iter(range(9))
+    written = prose.replace("@", "{eval}`x`")
+    expected = prose.replace("{", "{{").replace("}", "}}").replace("@", "{}").format(*range(9))
+    assert replace_evals(written, lambda _: str(next(count))) == expected
 
 
 def test_a_page_runs_again_only_when_its_inputs_change(book):

@@ -14,10 +14,11 @@ if __name__ == "__main__":
     nocolor()
     outcome = build_sphinx(
         root,
-        root / "_build" / "html",
+        Path(sys.argv[1]),
         path_config=root / "_config.yml",
         noconfig=True,
         confoverrides={"external_toc_path": "_toc.yml", "latex_individualpages": False},
+        force_all=True,  # Any page may show another's title, or link to a label that has gone.
         quiet=True,
     )
     sys.exit(isinstance(outcome, BaseException))

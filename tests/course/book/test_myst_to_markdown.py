@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from course.book.plain import PlainMarkdown
+from course.book.citations import Citations
+from course.book.myst_to_markdown import MarkdownConverter
 
 
 @pytest.mark.parametrize(
@@ -10,6 +11,12 @@ from course.book.plain import PlainMarkdown
     [
         ("{term}`odds` and {term}`rows <row>`", "odds and rows"),
         ("[](two.md), [a site](https://example.org)", "Page two, [a site](https://example.org)"),
+        ("[`f[0]` by {eq}`eq-a`](two.md 'Two')", "`f[0]` by (4)"),
+        ("| a | b |\n|-|-|\n| {term}`x` | {term}`y` |", "| a | b |\n|-|-|\n| x | y |"),
+        ("~~~\n% kept {term}`x`\n~~~\n% dropped", "~~~\n% kept {term}`x`\n~~~"),
+        ("- Item\n\n  $$\n  x\n  $$ (eq-a)", "- Item\n\n  $$\n  x \\tag{4} $$"),
+        ("> ```{div}\n> {term}`x`\n> ```", "> \n> x\n>"),
+        ("::::{div}\n:::{div}\nInside.\n:::\n::::", "Inside."),
         ("(label)=\n## Heading", "## Heading"),
         ("`{term}` costs $f[x](y)$", "`{term}` costs $f[x](y)$"),
         ("```python\nrows[0](x)\n```", "```python\nrows[0](x)\n```"),
@@ -26,5 +33,5 @@ from course.book.plain import PlainMarkdown
     ],
 )
 def test_myst_becomes_plain_markdown(myst, expected):
-    plain = PlainMarkdown(Path("one.md"), {"eq-a": "4"}, {"two": "Page two"}, {})
-    assert plain.convert(myst).strip() == expected
+    converter = MarkdownConverter(Path("one.md"), {"eq-a": "4"}, {"two": "Page two"}, Citations({}))
+    assert converter.convert(myst).strip() == expected
