@@ -2,11 +2,10 @@
 
 import importlib
 import os
-import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from subprocess import run
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
@@ -45,12 +44,11 @@ def run_pages(root: Path) -> None:
     errors = []
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS))
     try:
-        runs = [pool.submit(executed_page, root, page) for page in pages]
-        for run in tqdm(
-            as_completed(runs), "Running the pages", len(runs), unit="page", disable=None
-        ):
+        futures = [pool.submit(executed_page, root, page) for page in pages]
+        finished = as_completed(futures)
+        for future in tqdm(finished, "Running the pages", len(pages), unit="page", disable=None):
             try:
-                run.result()
+                future.result()
             except CourseError as error:
                 errors.append(str(error).rstrip())
     finally:
@@ -60,26 +58,18 @@ def run_pages(root: Path) -> None:
 
 
 def render_site(root: Path) -> str:
-    """Write the whole site anew, parsing only the pages that changed. Return Sphinx's warnings."""
+    """Write the site from nothing, so that no page is stale, and return Sphinx's warnings."""
     print("Writing the site ...", file=sys.stderr)
-    site, draft = root / "_build" / "html", root / "_build" / "sphinx" / "html"
-    # Many warnings come only as a page is parsed, so doctrees are kept only after a clean run.
-    if draft.exists():  # The last run did not finish.
-        shutil.rmtree(draft.parent)
-    sphinx = subprocess.run(
-        [sys.executable, "-m", "course.book.run_sphinx", draft],
-        cwd=root,
-        env=environment(root),
-        capture_output=True,
-        encoding="utf-8",
-    )
-    warnings = sphinx.stderr.replace(f"{root}{os.sep}", "").strip()
-    if sphinx.returncode:
-        raise CourseError(f"Sphinx could not write the site.\n{warnings}")
-    if warnings:
-        shutil.rmtree(draft.parent / ".doctrees")
-    with TemporaryDirectory(dir=draft.parent) as trash:  # Two renames, as someone may be reading.
-        if site.exists():
-            site.rename(Path(trash, "html"))
+    variables = environment(root)
+    variables["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).parents[2]}"  # This very `course`.
+    with TemporaryDirectory(dir=root / "_build") as scratch:
+        site, draft = root / "_build" / "html", Path(scratch, "html")
+        command = [sys.executable, "-m", "course.book.run_sphinx", str(draft)]
+        sphinx = run(command, cwd=root, env=variables, capture_output=True, encoding="utf-8")
+        warnings = sphinx.stderr.replace(f"{root}{os.sep}", "").strip()
+        if sphinx.returncode:
+            raise CourseError(f"Sphinx could not write the site.\n{warnings}")
+        if site.exists():  # Renamed, not emptied, since someone may be reading it.
+            site.rename(Path(scratch, "old"))
         draft.rename(site)
     return warnings

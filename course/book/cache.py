@@ -14,7 +14,7 @@ from course.book import kernel
 LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
 
 
-def dependency_digest(root: Path, page: Path) -> str:
+def _dependency_digest(root: Path, page: Path) -> str:
     """Digest everything outside a page on which its outputs depend."""
     helpers = [
         path
@@ -29,7 +29,7 @@ def dependency_digest(root: Path, page: Path) -> str:
 
 def cached_outputs(root: Path, page: Path, sources: list[str]) -> list[list[NotebookNode]]:
     """Return each source's outputs. Only a clean run is kept, so a failure recurs."""
-    key = [dependency_digest(root, page), sources]
+    key = [_dependency_digest(root, page), sources]
     record = root / "_build" / "outputs" / f"{page.stem}.json"
     if record.exists():
         kept = json.loads(record.read_text(encoding="utf-8"))

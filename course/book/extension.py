@@ -11,14 +11,12 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
-from course.book.cache import dependency_digest
 from course.book.downloads import offer_download, write_downloads
 from course.book.numbering import take_over_numbering
 from course.book.pages import executed_page
@@ -59,19 +57,7 @@ def add_assets(app: Sphinx, config: Config) -> None:
 
 def read_page(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = nbformat.writes(executed_page(Path(app.srcdir), Path(app.env.doc2path(docname))))
-    app.env.metadata[docname]["inputs"] = _inputs(app.env, docname)
-    for module in Path(__file__).parent.glob("*.py"):
-        app.env.note_dependency(str(module))
-
-
-def stale_pages(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
-    """Sphinx looks only for newer files, and knows nothing of what a page's code uses."""
-    return [doc for doc in env.found_docs if env.metadata[doc].get("inputs") != _inputs(env, doc)]
-
-
-def _inputs(env: BuildEnvironment, docname: str) -> tuple[bytes, str]:
-    page = Path(env.doc2path(docname))
-    return page.read_bytes(), dependency_digest(Path(env.srcdir), page)
+    app.env.note_reread()  # Plain `jupyter-book build` cannot tell when the outputs change.
 
 
 def require_alt_text(app: Sphinx, doctree: nodes.document) -> None:
@@ -92,7 +78,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_css_file("book.css", priority=900)
     app.add_js_file("book.js")
     app.connect("config-inited", add_assets)
-    app.connect("env-get-outdated", stale_pages)
     app.connect("source-read", read_page)
     app.connect("doctree-read", require_alt_text)
     app.connect("html-page-context", offer_download)

@@ -99,13 +99,9 @@ class MarkdownConverter:
         number = self.numbers.get(target, "")
         if role == "numref":
             return re.sub(r"%s|\{number\}", number, title if titled else "Figure %s")
-        untitled = {
-            "eq": f"({number})",
-            "term": target,
-            "ref": self._title(target),
-            "doc": self._title(target),
-        }
-        return title if titled else untitled.get(role, f"`{target}`")
+        if role in ("ref", "doc") and not titled:
+            return self._title(target)
+        return title if titled else {"eq": f"({number})", "term": target}.get(role, f"`{target}`")
 
 
 def _pipe_table(list_table: str) -> str:

@@ -10,15 +10,14 @@ from jupyter_book.sphinx import build_sphinx
 from sphinx.util.console import nocolor
 
 if __name__ == "__main__":
-    root = Path.cwd()
+    root, outdir = Path.cwd(), Path(sys.argv[1])
     nocolor()
     outcome = build_sphinx(
         root,
-        Path(sys.argv[1]),
+        outdir,
         path_config=root / "_config.yml",
         noconfig=True,
         confoverrides={"external_toc_path": "_toc.yml", "latex_individualpages": False},
-        force_all=True,  # Any page may show another's title, or link to a label that has gone.
         quiet=True,
     )
     sys.exit(isinstance(outcome, BaseException))

@@ -18,8 +18,6 @@ class TinyBook:
         self.root = root
         self.html = root / "_build" / "html"
         shutil.copy(ROOT / "_config.yml", root)
-        # Sphinx runs in the book's folder, and must find the code under test there.
-        shutil.copytree(ROOT / "course", root / "course")
         self.write("helpers/__init__.py", "SLOPE = -1.5\n")
         self.write("chapters/references.bib", "")
         self.write("_toc.yml", "format: jb-book\nroot: chapters/one\n")
@@ -32,9 +30,6 @@ class TinyBook:
 
     def page(self, name, body):
         return self.write(f"chapters/{name}.md", f"{FRONT_MATTER}# Page {name}\n\n{body}\n")
-
-    def parsed_at(self, name):
-        return next(self.root.glob(f"_build/**/{name}.doctree")).stat().st_mtime_ns
 
     def shown(self, name):
         return (self.html / "chapters" / f"{name}.html").read_text(encoding="utf-8")

@@ -1,14 +1,13 @@
 import os
 import re
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from course.book.build import build_book, render_site
+from course.book.build import build_book
 from course.errors import CourseError
 
 TWO_PAGES = "format: jb-book\nroot: chapters/one\nchapters:\n- file: chapters/two\n"
@@ -70,15 +69,6 @@ def test_the_page_shows_values_captions_and_the_assignment(site):
         assert (site.html / re.search(link, page)[0]).is_file()
 
 
-def test_a_rebuild_parses_no_unchanged_page_and_gives_the_same_site(site):
-    def files():
-        return {path: path.read_bytes() for path in site.html.rglob("*") if path.is_file()}
-
-    before = files(), site.parsed_at("one")
-    build_book(site.root)
-    assert (files(), site.parsed_at("one")) == before
-
-
 def test_nothing_private_is_in_the_site(site):
     files = [path for path in site.html.rglob("*") if path.is_file()]
     assert files
@@ -123,7 +113,7 @@ def test_the_site_works_from_disk_on_a_phone(site):
     assert all(url.startswith("file:") for url in requests)
 
 
-def test_an_edit_rebuilds_its_page_and_helpers_rebuilds_all(book):
+def test_an_edit_reruns_its_page_and_helpers_reruns_all(book):
     def body(mark):
         code = "```{code-cell} ipython3\nimport helpers, uuid\n```\n"
         return code + f'{{eval}}`f"{mark} {{helpers.SLOPE}} {{uuid.uuid4()}}"`'
@@ -132,13 +122,13 @@ def test_an_edit_rebuilds_its_page_and_helpers_rebuilds_all(book):
     book.page("one", body("old"))
     book.page("two", body("old"))
     build_book(book.root)
-    second = book.shown("two"), book.parsed_at("two")
+    second = book.shown("two")
 
     os.utime(book.page("one", body("new")), (0, 0))  # as when a backup is restored
     book.write("helpers/selfcheck/hints.py", "")
     build_book(book.root)
     assert "new −1.5" in book.shown("one")
-    assert (book.shown("two"), book.parsed_at("two")) == second
+    assert book.shown("two") == second
 
     book.write("helpers/__init__.py", "SLOPE = 7\n")
     build_book(book.root)
@@ -197,20 +187,6 @@ def test_a_link_from_an_unchanged_page_fails_when_its_target_goes(book):
     build_book(book.root)
     book.write("chapters/three.md", "# Three\n")
     with pytest.raises(CourseError, match="undefined label: 'there'"):
-        build_book(book.root)
-
-
-def test_an_interrupted_build_loses_no_warning(book, monkeypatch):
-    def interrupted(*arguments, run=subprocess.run, **options):
-        run(*arguments, **options)
-        raise KeyboardInterrupt
-
-    book.write("chapters/dot.svg", "<svg/>")
-    book.write("chapters/one.md", "# One\n\n![](dot.svg)\n")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(subprocess, "run", interrupted)
-        render_site(book.root)
-    with pytest.raises(CourseError, match="no alt text"):
         build_book(book.root)
 
 

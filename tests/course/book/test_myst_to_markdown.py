@@ -17,6 +17,7 @@ from course.book.myst_to_markdown import MarkdownConverter
         ("- Item\n\n  $$\n  x\n  $$ (eq-a)", "- Item\n\n  $$\n  x \\tag{4} $$"),
         ("> ```{div}\n> {term}`x`\n> ```", "> \n> x\n>"),
         ("::::{div}\n:::{div}\nInside.\n:::\n::::", "Inside."),
+        ("{doc}`two`, {ref}`it <two>`, {py:func}`f`", "Page two, it, `f`"),
         ("(label)=\n## Heading", "## Heading"),
         ("`{term}` costs $f[x](y)$", "`{term}` costs $f[x](y)$"),
         ("```python\nrows[0](x)\n```", "```python\nrows[0](x)\n```"),
