@@ -60,7 +60,8 @@ def release(root: Path, pack: Path | None, without_book: bool) -> None:
         from course.book.build import build_book
         from course.release.pack import write_pack
 
-        write_pack(root, pack, None if without_book else build_book(root).parent)
+        has_book = (root / "_toc.yml").is_file()
+        write_pack(root, pack, build_book(root).parent if has_book and not without_book else None)
         print(f"Hand out {pack}")
 
 

@@ -10,7 +10,6 @@ import zipfile
 import pytest
 
 from course.assignment import load_assignment
-from course.book.build import build_book
 from course.home import assignment_names, find_root
 from course.questions import Choice
 from course.release.pack import write_pack
@@ -33,7 +32,7 @@ def secrets_of(assignment):
             yield from ((cell.id, [sentence]) for sentence in cell.source.split(". "))
         elif region := re.search(r"(?s)BEGIN SOLUTION(.*)### END SOLUTION", cell.source):
             yield cell.id, [line.split("#")[0] for line in region[1].splitlines()]
-    source = assignment.source.with_name("questions.py").read_text(encoding="utf-8")
+    source = assignment.paths.questions.read_text(encoding="utf-8")
     for node in ast.parse(source).body:
         decorators = map(ast.unparse, getattr(node, "decorator_list", []))
         if any(re.match(r"\w+\.(oracle|also_right|mistake)", text) for text in decorators):
@@ -75,9 +74,9 @@ def unpacked(archive):
 
 
 @pytest.fixture(scope="module")
-def handed_out(tmp_path_factory):
+def handed_out(tmp_path_factory, built_site):
     pack = tmp_path_factory.mktemp("pack") / "pack.zip"
-    write_pack(ROOT, pack, build_book(ROOT).parent)
+    write_pack(ROOT, pack, built_site)
     files = unpacked(pack)
     (wheel,) = (name for name in files if name.endswith(".whl"))
     files |= unpacked(io.BytesIO(files[wheel]))
@@ -88,7 +87,7 @@ def handed_out(tmp_path_factory):
 def test_the_search_finds_the_solutions_where_they_are():
     for assignment in ASSIGNMENTS:
         solved = {"solved.ipynb": json.dumps(solved_notebook(assignment))}
-        tests = {"questions.py": assignment.source.with_name("questions.py").read_bytes()}
+        tests = {"questions.py": assignment.paths.questions.read_bytes()}
         for files in (solved, tests):
             assert sum(found[0] == assignment.name for found in leaks(files)) >= 3
 

@@ -1,15 +1,21 @@
+import errno
 import os
+import signal
 import subprocess
 import sys
-import zipfile
+import time
+from pathlib import Path
 
 import pytest
 
 from course.cli import main
-from course.jupyter import copy_exercises
+from course.grading.record.store import Store
+from course.lab import copy_exercises
 
 
-@pytest.mark.parametrize("command", ["book", "lab", "release", "grade", "review", "demo-class"])
+@pytest.mark.parametrize(
+    "command", ["book", "lab", "release", "grade", "review", "forget", "merge"]
+)
 def test_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit) as stop:
         main([command, "--help"])
@@ -49,13 +55,72 @@ def test_lab_never_copies_over_a_students_work(root, tmp_path):
     assert first.read_text() == "my work"
 
 
-def test_any_name_is_graded_under_an_ascii_locale(root, tmp_path):
-    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
-        for name in ("Zoë", "Иван"):
-            archive.write(root / "exercises/ice-by-hand/ice-by-hand.ipynb", f"{name}/work.ipynb")
+def course(folder, *arguments, **variables):
+    command = [sys.executable, "-P", "-m", "course", *map(str, arguments)]
+    options = {"capture_output": True, "text": True, "timeout": 120}
+    return subprocess.run(command, cwd=folder, env=os.environ | variables, **options)
+
+
+def test_a_locale_that_cannot_spell_names_is_told_how_to(root, notebook, tmp_path):
+    notebook().save(tmp_path / "class" / "anna" / "work.ipynb")
     ascii_locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     ascii_locale["PYTHONPATH"] = str(root)  # Python could not follow a .pth file's accents here
-    command = [sys.executable, "-m", "course", "grade", "class.zip", "--out", "é", "--no-sandbox"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | ascii_locale, check=True)
-    marks = (tmp_path / "é" / "grades.csv").read_text(encoding="utf-8")
-    assert "Zoë" in marks and "Иван" in marks
+    done = course(tmp_path, "grade", "class", "--out", "out", "--no-sandbox", **ascii_locale)
+    assert done.returncode == 1 and "Set PYTHONUTF8=1" in done.stderr
+
+
+def test_a_plain_folder_called_course_is_not_taken_for_the_program(tmp_path):
+    for name in ("course", "solutions"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "course.toml").touch()
+    assert "has no gradebook" in course(tmp_path, "review", "nowhere").stderr
+
+
+def test_a_full_disk_names_the_file(notebook, tmp_path, monkeypatch, capsys):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    source = notebook().save(tmp_path / "anna" / "work.ipynb")
+    monkeypatch.setattr(Path, "write_bytes", full)
+    assert main(["grade", str(source), "--out", str(tmp_path / "out"), "--no-sandbox"]) == 1
+    said = capsys.readouterr().err
+    assert str(tmp_path / "out") in said and "No space left" in said
+
+
+def test_a_disk_that_fills_under_the_gradebook_names_it(notebook, tmp_path, monkeypatch, capsys):
+    def limited(store, *_):
+        store._db.execute("PRAGMA max_page_count = 1")
+        store.set("padding", "x" * 10**6)
+
+    source = notebook().save(tmp_path / "anna" / "work.ipynb")
+    monkeypatch.setattr(Store, "save_students", limited)
+    assert main(["grade", str(source), "--out", str(tmp_path / "out"), "--no-sandbox"]) == 1
+    assert "gradebook.db cannot be used: database or disk is full" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [[], ["--no-sandbox"]], ids=["sandbox", "kernels"])
+def test_ctrl_c_ends_a_run_with_one_line(notebook, tmp_path, needs_sandbox, options):
+    notebook().save(tmp_path / "class" / "anna" / "work.ipynb")
+    notebook().signed("b").add("while True: pass").save(tmp_path / "class" / "bob" / "work.ipynb")
+    command = [
+        sys.executable,
+        "-m",
+        "course",
+        "grade",
+        "class",
+        "--out",
+        "out",
+        "--time-limit",
+        "500",
+    ]
+    run = subprocess.Popen(
+        command + options, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0
+    )
+    while run.poll() is None and not any(tmp_path.glob("out/autograded/anna")):
+        time.sleep(0.02)
+    os.killpg(run.pid, signal.SIGINT)
+    said = run.communicate(timeout=60)[1]
+    assert (run.returncode, said.strip()) == (
+        130,
+        "course: Stopped. Run the same command to go on from here.",
+    )

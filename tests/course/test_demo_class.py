@@ -3,17 +3,15 @@ import pytest
 from course.assignment import load_assignment
 from course.demo_class import made_up_class, size_for_every_mistake, write_class
 from course.errors import CourseError
-from course.grading.grader import Grader
 from course.home import assignment_names, find_root
 
 
 @pytest.mark.parametrize("name", assignment_names(find_root()))
-def test_perfect_has_all_blank_has_none_and_each_mistake_gets_its_hint(root, processes, name):
+def test_perfect_has_all_blank_has_none_and_each_mistake_gets_its_hint(root, graded, name):
     assignment = load_assignment(root, name)
-    grader = Grader(root, b"a secret for tests", processes, seconds=20)
     hinted = set()
     for student in made_up_class(assignment, size_for_every_mistake(assignment)):
-        result, _ = grader.grade(name, student.notebook.encode())
+        result, _ = graded(student.notebook.encode(), 20, name)
         assert (result.status, result.notes) == ("graded", []), student.name
         for question in (question for question in result.questions if not question.written):
             if student.name == "blank":

@@ -1,11 +1,14 @@
 """`course lab` and `course review`, used through a real browser."""
 
+import base64
 import contextlib
 import csv
+import io
 import re
 import subprocess
 import sys
 
+from PIL import Image
 from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
@@ -45,8 +48,12 @@ def test_a_student_sees_the_self_check_in_jupyterlab(browser, tmp_path, monkeypa
 def test_a_mark_entered_in_formgrader_reaches_the_export_and_the_feedback(
     browser, tmp_path, notebook, grade
 ):
-    notebook().save(tmp_path / "moodle" / "Made Up_71_assignsubmission_file" / "work.ipynb")
-    out = tmp_path / "results"
+    work = notebook().set("answer-flat_pdp", "![My sketch](attachment:image.png)")
+    Image.new("RGB", (40, 30)).save(picture := io.BytesIO(), "png")
+    pasted = {"image/png": base64.b64encode(picture.getvalue()).decode()}
+    work.cell("answer-flat_pdp")["attachments"] = {"image.png": pasted}
+    work.save(tmp_path / "moodle" / "Made Up_71_assignsubmission_file" / "work.ipynb")
+    out = tmp_path / "my%20results"
     (row,) = grade(tmp_path / "moodle", out)
     assert row["total"] == ""
 
@@ -57,10 +64,17 @@ def test_a_mark_entered_in_formgrader_reaches_the_export_and_the_feedback(
         tab.get_by_text("Submission #1").click()
         expect(tab.locator("#check-ice_points")).to_have_attribute("placeholder", "2")
         tab.wait_for_load_state("networkidle")
+        expect(tab.get_by_alt_text("A picture by the student")).to_have_js_property(
+            "naturalWidth", 40
+        )
         for field, text in (("", "2"), ("-comment", "Name a <model>.")):
             with tab.expect_response(lambda response: response.request.method == "PUT"):
                 tab.locator(f"#answer-flat_pdp{field}").fill(text)
                 tab.locator(f"#answer-flat_pdp{field}").blur()
+        tab.goto((out / row["feedback"]).as_uri())
+        expect(tab.get_by_alt_text("Picture 1 of your answer")).to_have_js_property(
+            "naturalWidth", 40
+        )
 
     with (out / "exports" / "ice-by-hand-moodle.csv").open(encoding="utf-8-sig") as table:
         (exported,) = csv.DictReader(table)

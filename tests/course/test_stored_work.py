@@ -52,7 +52,7 @@ def test_nbgrader_reads_the_marks(results):
 
 def test_an_old_notebook_joins_an_old_folder_and_a_regrade_loses_nothing(results, grade):
     before = marks(results)
-    options = ("--student", "newcomer", "--time-limit", 30)  # a new limit regrades everyone
+    options = ("--student", "newcomer")  # new code regrades everyone
     rows = grade(FIXTURES / "solved-1.0.ipynb", results, *options)
     assert [row for row in marks(results) if row[0] != "newcomer"] == before
     (newcomer,) = (row for row in rows if row["student"] == "newcomer")

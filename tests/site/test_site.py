@@ -13,8 +13,6 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from course.book.build import build_book
-
 ROOT = Path(__file__).parents[2]
 PAGES = list(parse_toc_yaml(ROOT / "_toc.yml"))
 DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 800}
@@ -56,8 +54,8 @@ THIN_OUT = """() => {
 
 
 @pytest.fixture(scope="session")
-def site():
-    return build_book(ROOT).parent
+def site(built_site):
+    return built_site
 
 
 @contextmanager

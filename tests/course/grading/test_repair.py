@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from course.grading.notebook import released_cells
-from course.grading.repair import repair
+from course.grading.released import ReleasedNotebook
+from course.grading.repair.mending import repair
 
 ESSAY = "Opposite slopes can cancel in the average."
 
@@ -64,14 +64,6 @@ def split_at_blank_lines(nb):
         nb.set("answer-pdp_point", first).add(part, after="answer-pdp_point")
 
 
-def format_3(nb):
-    cells = strip(nb).pop("cells")
-    for cell in cells:
-        if cell["cell_type"] == "code":
-            cell["input"] = cell.pop("source")
-    nb.update(nbformat=3, worksheets=[{"cells": cells}])
-
-
 def colab(nb):
     nb.add("from google.colab import drive\ndrive.mount('/content/drive')")
     for number, cell in enumerate(strip(nb)["cells"]):
@@ -98,7 +90,6 @@ DAMAGE = {
     "given as text": (lambda nb: retype(nb, "given-1", "markdown"), "given cell"),
     "metadata lost": (strip, "metadata"),
     "metadata broken": (broken_metadata, "metadata"),
-    "format 3": (format_3, "metadata"),
     "colab": (colab, "google"),
     "vs code": (vs_code, ""),
     "moved above the setup": (lambda nb: move(nb, "answer-ice_points", 0), "further down"),
@@ -139,29 +130,29 @@ def points(result):
     return sum(question.score for question in result.questions if not question.written)
 
 
-def test_an_intact_notebook_needs_no_note(grader, notebook):
-    result, _ = grader.grade("ice-by-hand", notebook().bytes())
+def test_an_intact_notebook_needs_no_note(graded, notebook):
+    result, _ = graded(notebook().bytes())
     assert (result.status, points(result), result.notes, result.flags) == ("graded", 12, [], [])
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
-def test_damage_costs_nothing(grader, notebook, kind):
+def test_damage_costs_nothing(graded, notebook, kind):
     damage, note = DAMAGE[kind]
     damage(nb := notebook())
-    result, _ = grader.grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb.bytes())
     assert points(result) == 12, result.notes
     assert note in " ".join(result.notes)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_cells_may_stand_in_any_order(grader, notebook, seed):
+def test_cells_may_stand_in_any_order(graded, notebook, seed):
     random.Random(seed).shuffle((nb := strip(notebook()))["cells"])
-    assert points(grader.grade("ice-by-hand", nb.bytes())[0]) == 12
+    assert points(graded(nb.bytes())[0]) == 12
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_byte_order_mark_is_skipped(grader, notebook, encoding):
-    result, _ = grader.grade("ice-by-hand", json.dumps(notebook()).encode(encoding))
+def test_a_byte_order_mark_is_skipped(graded, notebook, encoding):
+    result, _ = graded(json.dumps(notebook()).encode(encoding))
     assert (result.status, points(result)) == ("repaired", 12)
 
 
@@ -177,22 +168,22 @@ def test_a_byte_order_mark_is_skipped(grader, notebook, encoding):
     ],
     ids=range(6),
 )
-def test_an_unreadable_file_has_a_cause_and_no_score(grader, data, cause):
-    result, _ = grader.grade("ice-by-hand", data)
+def test_an_unreadable_file_has_a_cause_and_no_score(graded, data, cause):
+    result, _ = graded(data)
     assert result.status == "not graded" and cause in result.notes[0]
     assert {question.score for question in result.questions} == {None}
 
 
-def test_repair_does_not_turn_broken_code_into_an_answer(grader, notebook):
+def test_repair_does_not_turn_broken_code_into_an_answer(graded, notebook):
     nb = edit(notebook(), CURVES, "{}\n    return (")
-    result, _ = grader.grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb.bytes())
     (curves,) = (question for question in result.questions if question.name == "ice_curves")
     assert (points(result), curves.outcome) == (9, "crashed")
 
 
-def test_text_never_overrides_code(grader, notebook):
+def test_text_never_overrides_code(graded, notebook):
     nb = notebook().add('fanning_curves = "a"', after=LAST, kind="markdown")
-    assert points(grader.grade("ice-by-hand", nb.bytes())[0]) == 12
+    assert points(graded(nb.bytes())[0]) == 12
 
 
 ESSAY_CELL = "answer-flat_pdp"
@@ -211,5 +202,5 @@ ESSAYS = {
 @pytest.mark.parametrize("where", ESSAYS)
 def test_a_written_answer_is_found(root, notebook, where):
     ESSAYS[where](nb := notebook().set(ESSAY_CELL, ESSAY))
-    found = repair(nb.bytes(), released_cells(root, "ice-by-hand")).answers["flat_pdp"]
+    found = repair(nb.bytes(), ReleasedNotebook(root, "ice-by-hand")).answers["flat_pdp"]
     assert found.source.strip("#' ") == ESSAY

@@ -1,11 +1,13 @@
 import ast
 import json
+import subprocess
 import sys
 
 import nbformat
 import pytest
 
 from course.assignment import Assignment, load_assignment
+from course.editions import read_editions
 from course.errors import CourseError
 from course.home import assignment_names, find_root
 from course.release.exercises import released_files
@@ -46,7 +48,8 @@ def test_a_blank_notebook_runs_to_its_end_and_says_not_attempted(root, name, cap
             assert ("not attempted" in said) == cell.id.startswith("check-"), cell.id
 
 
-def test_the_first_cell_says_how_to_install_helpers(root, monkeypatch):
+def test_the_first_cell_says_how_to_install_helpers(root, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     first = next(
         cell.source
         for cell in solved_notebook(load_assignment(root, "ice-by-hand")).cells
@@ -55,6 +58,21 @@ def test_the_first_cell_says_how_to_install_helpers(root, monkeypatch):
     monkeypatch.setitem(sys.modules, "helpers.selfcheck", None)
     with pytest.raises(ImportError, match="%pip install"):
         exec(first, {})
+
+
+def test_the_first_cell_names_a_students_own_helpers_file(root, tmp_path):
+    (tmp_path / "helpers.py").touch()
+    first = solved_notebook(load_assignment(root, "ice-by-hand")).cells[1].source
+    done = subprocess.run(
+        [sys.executable, "-c", first], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Your own `helpers`" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_released_edition_is_on_record(root, name):
+    paths = load_assignment(root, name).paths
+    assert len(read_editions(paths)) == len(paths.editions.read_bytes().splitlines())
 
 
 def test_a_question_without_its_cells_is_refused(root):

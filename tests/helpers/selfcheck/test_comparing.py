@@ -8,7 +8,7 @@ import pytest
 
 from helpers.selfcheck.comparing import agrees
 from helpers.selfcheck.judging import ExpectedOutputs, judge
-from helpers.selfcheck.values import plain, to_json, unpack
+from helpers.selfcheck.values import from_json, plain, to_json
 
 
 @pytest.mark.parametrize(

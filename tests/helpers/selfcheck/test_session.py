@@ -70,6 +70,60 @@ def test_only_the_practice_numbers_are_judged(said):
     assert "You gave one number; give 5 numbers" in said(code + "0.5", "ice_points")
 
 
+@pytest.mark.parametrize(
+    ("own", "slip"),
+    [
+        ("ice_points = curve(mine) * practice.b1", "practice.b1"),
+        ("b = practice.b0\nice_points = curve(mine) + b", "practice.b0"),
+        ("def f(n): return curve(n) + practice.x2\nice_points = f(mine)", "practice.x2"),
+        ("ice_points = curve(practice)\nice_points = curve(mine)", None),
+        ("n = practice\nice_points_practice = curve(n)\nn = mine\nice_points = curve(n)", None),
+        ("ice_points_practice, ice_points = curve(practice), curve(mine)", None),
+    ],
+)
+def test_a_practice_number_in_the_own_answer_is_named(said, own, slip):
+    message = said(f"{CURVE}ice_points_practice = curve(practice)\n{own}", "ice_points")
+    assert f"computed from `{slip}`" in message if slip else "form accepted" in message
+    assert ("form accepted" in message) == (slip is None)
+
+
+def test_a_decimal_comma_is_named(said):
+    message = said("pdp_point_practice = 0,70\npdp_point = 0,53", "pdp_point")
+    assert message.count("Write a decimal point") == 2
+
+
+def test_an_id_that_cannot_be_read_without_running_draws_a_caution(said):
+    code = f"STUDENT_ID = 'ab' + '12'{CURVE}"
+    assert "Write your id out" in said(code, "ice_points")
+    assert "Take care" not in said(code.replace("' + '", ""), "ice_points")
+
+
+def test_a_librarys_notice_of_change_is_passed_on(said):
+    code = f"import warnings\n{PDP}warnings.warn('It will go.', FutureWarning)\n    {RIGHT}"
+    assert re.search(
+        r"Right so far.*grader's libraries.*line 3.*It will go", said(code, "pdp_curve")
+    )
+
+
+def test_an_assignment_through_a_column_is_wrong_on_any_pandas(said):
+    body = """curve = []
+    for t in grid:
+        altered = X.astype(float)
+        altered[feature][:] = t
+        curve.append(predict(altered).mean())
+    return curve"""
+    assert re.match(r"Wrong\..*chained assignment", said(PDP + body, "pdp_curve"))
+
+
+def test_a_ready_made_method_is_switched_off_only_during_the_check(said):
+    import helpers
+
+    call = "return getattr(helpers, 'partial_dependence')(predict, X, feature, grid=grid).average"
+    message = said(f"import helpers\n{PDP}{call}", "pdp_curve")
+    assert re.match(r"Wrong\..*ready-made.*It calls `partial_dependence`", message)
+    assert helpers.shapley_weight.__code__.co_name == "shapley_weight"
+
+
 def test_a_missing_id_is_asked_for(said):
     assert "STUDENT_ID is empty" in said(CURVE, "ice_points", student_id="")
 
@@ -80,7 +134,7 @@ def test_an_unknown_question_lists_the_real_ones(said):
 
 
 def cautioned(code, seconds=0.0, saved=None):
-    return " ".join(cautions(needed_by("f", statements_of([code])), seconds, saved))
+    return " ".join(cautions(needed_by("f", statements_of([code])), seconds, saved, ["pandas"]))
 
 
 @pytest.mark.parametrize(
@@ -88,10 +142,8 @@ def cautioned(code, seconds=0.0, saved=None):
     [
         ("def f(): return input()", "`input`"),
         ("import pandas as pd\nrows = pd.read_csv('a')\ndef f(): return rows", "`read_csv`"),
-        ("from multiprocessing import Pool\nf = Pool()", "`multiprocessing`"),
+        ("from multiprocessing import Pool\nf = Pool()", "`Pool`"),
         ("import seaborn as sns\ndef f(): sns.rugplot()", "may not have `seaborn`"),
-        ("f = Out[3]", "no cell outputs"),
-        ("f = _", "no cell outputs"),
     ],
 )
 def test_what_would_fail_in_grading(code, caution):

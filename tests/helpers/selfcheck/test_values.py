@@ -1,7 +1,7 @@
 import numpy as np
 
 from helpers.selfcheck.comparing import agrees
-from helpers.selfcheck.values import plain, to_json, unpack
+from helpers.selfcheck.values import from_json, plain, to_json
 
 
 def test_a_complex_answer_counts_only_if_it_is_real():

@@ -1,9 +1,11 @@
 """Whose each file is, and which version counts."""
 
 import io
+import tempfile
 import unicodedata
 import zipfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,10 @@ from course.errors import CourseError
 from course.grading import limits
 from course.grading.intake.files import list_files
 from course.grading.intake.sorting import sort_files
+from course.grading.record.folder import ResultsFolder
+from course.grading.record.nbgrader_tables import create_gradebook
+from course.grading.record.receive import receive
+from course.grading.record.store import Store
 
 NAME = "ice-by-hand.ipynb"
 PDF = b"%PDF-1.7"
@@ -36,11 +42,15 @@ def sort(root, tmp_path):
         if not hasattr(source, "exists"):
             data = zipped(source) if isinstance(source, dict) else source
             (source := tmp_path / "handed.zip").write_bytes(data)
-        with ExitStack() as stack:
+        folder = ResultsFolder(Path(tempfile.mkdtemp(dir=tmp_path)))
+        create_gradebook(folder.gradebook)
+        with ExitStack() as stack, closing(Store(folder.gradebook)) as store:
             files = list_files(source, tmp_path / "out", stack)
-            arrivals, fates = sort_files(files, source, root, student)
-        assert len(fates) + sum(1 + len(arrival.others) for arrival in arrivals) == len(files)
-        return {a.submission.author.label: a.submission for a in arrivals}, fates
+            candidates, others = sort_files(files, source, root, bool(student))
+            assert len(receive(candidates, others, folder, store, student)) == len(files)
+            run.students = students = store.students()
+            submissions = [progress.submission for progress in store.progress()]
+        return {students.owner(s.key).label: s for s in submissions}, others
 
     return run
 
@@ -78,7 +88,7 @@ def test_only_nbgraders_submitted_folder_is_graded(sort, work, wrapper):
     folders = ("submitted/anna", "autograded/anna", "source", "release")
     found, fates = sort({f"{wrapper}{folder}/ice-by-hand/{NAME}": work for folder in folders})
     assert list(found) == ["anna"]
-    assert [fate.fate for fate in fates] == ["ignored"] * 3
+    assert [fate.status for fate in fates] == ["ignored"] * 3
 
 
 @pytest.mark.parametrize("name", [NAME, "ice-by-hand (1).ipynb"])
@@ -101,8 +111,8 @@ def test_a_lab_folder_is_one_student(sort, notebook, tmp_path):
 @pytest.mark.parametrize("layout", ["file/", "file_/", "file_"])
 def test_moodle_keeps_two_students_of_one_name_apart(sort, work, layout):
     students = ("Kis Anna_11", "Kis Anna_12", ". Sukarno_13")
-    found, _ = sort({f"{who}_assignsubmission_{layout}hw_1_2_a.ipynb": work for who in students})
-    assert {name: (s.author.lms, s.author.lms_id) for name, s in found.items()} == {
+    sort({f"{who}_assignsubmission_{layout}hw_1_2_a.ipynb": work for who in students})
+    assert {s.label: (s.accounts[0].lms, s.accounts[0].number) for s in sort.students} == {
         "Kis Anna (11)": ("moodle", "11"),
         "Kis Anna (12)": ("moodle", "12"),
         ". Sukarno (13)": ("moodle", "13"),
@@ -131,8 +141,8 @@ def test_canvas_names(sort, work, wrapper):
 
 
 def test_a_date_in_a_file_name_is_not_a_canvas_id(sort, work):
-    found, _ = sort({f"{name}_2026_10_hw.ipynb": work for name in ("anna", "bob")})
-    assert [submission.author.lms for submission in found.values()] == ["", ""]
+    sort({f"{name}_2026_10_hw.ipynb": work for name in ("anna", "bob")})
+    assert [student.accounts for student in sort.students] == [[], []]
 
 
 def test_the_later_canvas_upload_counts(sort, work):
@@ -152,7 +162,7 @@ def test_another_assignment_in_a_download_is_flagged(sort, work, root):
     other = (root / "exercises/shapley-values/shapley-values.ipynb").read_bytes()
     found, _ = sort({"a_1_1_a.ipynb": work, "b_2_2_a.ipynb": work, f"c_3_3_{NAME}": other})
     assert found["c (3)"].assignment == "shapley-values"
-    assert "download of ice-by-hand" in found["c (3)"].flags[0]
+    assert "download of another assignment" in found["c (3)"].flags[0]
 
 
 def test_different_ids_in_one_folder_are_graded_apart(sort, notebook):
@@ -207,14 +217,14 @@ def test_a_students_own_zip_is_opened(sort, work):
     own = zipped({"hw/a.ipynb": work, "__MACOSX/hw/._a.ipynb": b"\0", "hw/data.csv": b"1"})
     found, fates = sort({"anna.zip": own, "Bob_2_assignsubmission_file/hw.zip": own})
     assert {name: s.problem for name, s in found.items()} == {"anna": "", "Bob (2)": ""}
-    assert [fate.fate for fate in fates] == ["ignored"] * 4
+    assert [fate.status for fate in fates] == ["ignored"] * 4
 
 
 def test_paths_that_lead_out_are_refused(sort, work):
     outside = ["../a.ipynb", "/a.ipynb", "b/../../a.ipynb", "..\\b.ipynb", "C:\\a.ipynb"]
     found, fates = sort(dict.fromkeys([f"anna/{NAME}", ".", *outside], work))
     assert list(found) == ["anna"]
-    assert [fate.fate for fate in fates] == ["refused"] * len(outside)
+    assert [fate.status for fate in fates] == ["refused"] * len(outside)
 
 
 def test_links_tool_folders_and_old_results_are_not_opened(sort, notebook, tmp_path):
@@ -243,6 +253,11 @@ def test_too_much_is_refused_before_any_file_is_read(sort, work, monkeypatch, li
     monkeypatch.setattr(zipfile.ZipExtFile, "read", pytest.fail)
     with pytest.raises(CourseError, match="Grade it in parts"):
         sort(data)
+
+
+def test_names_in_an_unknown_encoding_are_not_guessed(sort, work):
+    with pytest.raises(CourseError, match="Unpack it"):
+        sort(zipped({f"Xrs/{NAME}": work}).replace(b"Xrs", "Őrs".encode("cp852")))
 
 
 def test_a_broken_download_says_so(sort, work):

@@ -9,36 +9,37 @@ from nbgrader.api import Gradebook
 
 from course.assignment import load_assignment
 from course.errors import CourseError
+from course.grading.record.nbgrader_tables import QuestionRow, create_gradebook
 from course.grading.record.store import Store
-from course.grading.record.structure import create_gradebook, register
-from course.grading.report.marks import marks_of, row_of
-from course.grading.results import Author, QuestionResult, Result, Submission
+from course.grading.report.rows import row_of
+from course.grading.results import QuestionResult, Submission, SubmissionResult
 
 NAME = "ice-by-hand"
-ANNA = Submission("anna", Author("anna"), NAME, "a.ipynb", "digest")
+ANNA = Submission("anna", NAME, "a.ipynb", "digest")
 
 
 class Book:
     def __init__(self, path, assignment):
         self.path, self.assignment, self.store = path, assignment, Store(path)
-        self.store.receive([ANNA], [])
+        self.store.receive(ANNA)
 
     def grade(self, without=(), essay="Because."):
         """Record right answers throughout."""
         asked = {k: q for k, q in self.assignment.questions.items() if k not in without}
-        register(self.path, replace(self.assignment, questions=asked))
         results = [
             QuestionResult(q.name, "", q.points, "", True, essay)
             if q in self.assignment.written
             else QuestionResult(q.name, "", q.points, "", False, "code", "right")
             for q in asked.values()
         ]
-        self.store.record(ANNA, Result("graded", results), "fingerprint")
+        with self.store.transaction():
+            self.store.register(NAME, [QuestionRow(q.name, q.points, q.written) for q in results])
+            self.store.record(ANNA, SubmissionResult("graded", results), "fingerprint", "regrade")
         return self.row()
 
     def row(self):
-        (record,) = self.store.records()
-        return row_of(record, marks_of(record))
+        (progress,) = self.store.progress()
+        return row_of("anna", self.store.record_of(progress))
 
     def nbgrader(self):
         return Gradebook(f"sqlite:///{self.path}")

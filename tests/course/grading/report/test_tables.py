@@ -1,11 +1,13 @@
 import csv
 import io
+from pathlib import Path
 
 import pytest
 
-from course.grading.report.marks import Row
-from course.grading.report.tables import grades_table, lms_tables
-from course.grading.results import Author
+from course.grading.identity.students import Account
+from course.grading.report.exports import lms_files
+from course.grading.report.rows import Row
+from course.grading.report.tables import grades_table
 
 
 def parsed(data):
@@ -14,17 +16,19 @@ def parsed(data):
 
 def exports(lms):
     rows = [
-        Row(Author(name, name, lms, str(k)), "hw", "graded", score, 12, written, 3, name=name)
+        (Row(name, "hw", "graded", score, 12, written, 3, name=name), Account(lms, str(k)))
         for k, (name, score, written) in enumerate(
             [("Kis, Anna", 10, 2.5), ("Unmarked", 0, None), ("Unreadable", None, None)], start=1
         )
     ]
-    return {name: parsed(data) for name, data in lms_tables(rows)}
+    return {
+        name: parsed(data) for name, data in lms_files("hw", rows, Path()) if name.endswith(".csv")
+    }
 
 
 @pytest.mark.parametrize("name", ["Kis, Anna", "Kovács Őrs", "Иванов", 'A "B"\nC', "=1+1", "@x"])
 def test_names_stay_text_in_their_own_column(name):
-    header, line = parsed(grades_table([Row(Author(name), "hw")]))
+    header, line = parsed(grades_table([Row(name, "hw")]))
     assert header[:6] == ["student", "assignment", "status", "score", "max_score", "note"]
     assert line[:4] == ["'" * (name[0] in "=@") + name, "hw", "not graded", ""]
 

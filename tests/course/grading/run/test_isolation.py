@@ -31,6 +31,7 @@ PROBES = {
     "tcp": "socket.socket().connect(tcp)",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', udp)",
     "unix": "socket.socket(socket.AF_UNIX).connect(unix)",
+    "pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
     "signal": "os.kill(bystander, signal.SIGCONT)",
     "fork": "os.waitpid(os.fork() or os._exit(0), 0)",
     "program": "subprocess.run([sys.executable, '-c', ''], check=True)",
@@ -78,7 +79,7 @@ def libraries(tmp_path_factory):
 def sandbox(targets, root, libraries):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(libraries[0]))
-        processes = launcher(True, [root])
+        processes = launcher(True, root, [])
     with closing(processes):
         yield processes
 
@@ -90,8 +91,8 @@ def confined(sandbox):
 
 
 @pytest.fixture(scope="module")
-def unconfined(targets):
-    with started(launcher(False, [])) as session:
+def unconfined(targets, root):
+    with started(launcher(False, root, [])) as session:
         yield lambda code: session.request(f"run {code}", 60).get("error")
 
 

@@ -7,7 +7,6 @@ import psutil
 import pytest
 
 from course.grading import limits
-from course.grading.grader import Grader
 from course.grading.run.launch import launcher
 from course.grading.run.session import Launcher
 
@@ -37,6 +36,18 @@ cross_val_score(RandomForestClassifier(2, n_jobs=-1), demo.X_test, demo.y_test, 
 import concurrent.futures, threading
 together = threading.Barrier(32)
 list(concurrent.futures.ThreadPoolExecutor(32).map(lambda _: together.wait(), range(32)))""",
+    "ThreadPool": """
+from multiprocessing.pool import ThreadPool
+with ThreadPool(2) as pool: assert pool.map(abs, [-1, -2]) == [1, 2]""",
+    "asyncio": """
+import asyncio
+async def one():
+    await asyncio.sleep(0.001)
+    return await asyncio.to_thread(int, "1")
+assert asyncio.run(one()) == 1
+two = await one() + 1
+assert two == 2
+await one()""",
     "tqdm": """
 import tqdm.auto
 from tqdm.notebook import tqdm as bar
@@ -54,51 +65,45 @@ with tempfile.TemporaryDirectory() as folder: np.save(folder + "/a", [1])""",
 }
 
 
-@pytest.fixture(scope="module")
-def impatient(root, processes):
-    return Grader(root, b"a secret for tests", processes, seconds=0.7)
-
-
 def lost(result):
     return {q.name: q.outcome for q in result.questions if not q.written and q.outcome != "right"}
 
 
 @pytest.mark.parametrize("kind", FATAL | SURVIVABLE)
-def test_a_scratch_statement_costs_nothing(grader, impatient, notebook, kind):
+def test_a_scratch_statement_costs_nothing(graded, notebook, kind):
     code, note = (FATAL | SURVIVABLE)[kind]
     nb = notebook().set("answer-fanning_curves", f"{code}\nfanning_curves = 'c'")
-    result, _ = (impatient if "ran for" in note else grader).grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb, seconds=0.5 if "ran for" in note else 3)
     assert not lost(result) and len(result.notes) == 1 and note in result.notes[0]
 
 
 @pytest.mark.parametrize("kind", [*FATAL, "huge result"])
-def test_a_fatal_answer_costs_only_itself(grader, impatient, notebook, kind):
+def test_a_fatal_answer_costs_only_itself(graded, notebook, kind):
     code, hint = FATAL.get(kind, ("return 'x' * 2**24", "a result of more than"))
     nb = notebook().set("answer-pdp_curve", PDP + code)
-    result, _ = (impatient if "ran for" in hint else grader).grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb, seconds=0.5 if "ran for" in hint else 3)
     assert lost(result) == {"pdp_curve": "stopped"}
     assert hint in result.questions[3].hint and "pdp_curve" in result.flags[0]
 
 
-def test_memory_that_is_kept_is_blamed_on_its_own_statement(grader, notebook, monkeypatch):
+def test_memory_that_is_kept_is_blamed_on_its_own_statement(graded, notebook, monkeypatch):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 400 * limits.MB)
     nb = notebook().add("hog = np.ones(50_000_000)", after="given-1")
-    result, _ = grader.grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb.bytes())
     assert not lost(result) and "cell 5 used more than" in result.notes[0]
 
 
 @pytest.mark.parametrize("kind", RIGHT_ANSWERS_MAY)
-def test_ordinary_code_runs(root, processes, notebook, kind):
-    patient = Grader(root, b"a secret for tests", processes, limits.SECONDS)
+def test_ordinary_code_runs(graded, notebook, kind):
     nb = notebook().add(RIGHT_ANSWERS_MAY[kind], after=LAST)
-    result, _ = patient.grade("ice-by-hand", nb.bytes())
+    result, _ = graded(nb, limits.SECONDS)
     assert (lost(result), result.notes) == ({}, [])
 
 
-def test_unseeded_generators_repeat(grader, notebook):
+def test_unseeded_generators_repeat(graded, notebook):
     draws = "np.random.default_rng().random(), np.random.rand(), random.random(), hash('a')"
     nb = notebook().add(f"import random\nraise ValueError({draws})", after=LAST)
-    first, second = (grader.grade("ice-by-hand", nb.bytes())[0].notes for _ in range(2))
+    first, second = (graded(nb.bytes())[0].notes for _ in range(2))
     assert first == second and "ValueError: (0." in first[0]
 
 
@@ -126,23 +131,26 @@ class KillsOnce(Launcher):
 
 
 @pytest.mark.parametrize("before", ["def ice_curves", '"name":"fanning_curves"'])
-def test_a_process_killed_from_outside_costs_nothing(root, processes, notebook, before):
+def test_a_process_killed_from_outside_costs_nothing(graded, processes, notebook, before):
     killer = KillsOnce(processes, before)
-    result, _ = Grader(root, b"secret", killer, 3).grade("ice-by-hand", notebook().bytes())
+    result, _ = graded(notebook(), launcher=killer)
     assert (killer.before, lost(result), result.notes) == (None, {}, [])
 
 
-def test_plain_kernels_give_the_same_result(root, processes, notebook, tmp_path, monkeypatch):
+def test_plain_kernels_give_the_same_result(
+    root, graded, processes, notebook, tmp_path, monkeypatch
+):
     (deep := tmp_path / ("long" * 30)).mkdir()  # too long a path for a socket
     monkeypatch.setattr(tempfile, "tempdir", str(deep))
     nb = notebook().set("answer-pdp_curve", f"{PDP}__import__('os')._exit(1)")
     nb.add("%pip install made-up-library\nwhile True: pass\ninput()\nexit()\nprint('x' * 10**7)")
-    nb.add(RIGHT_ANSWERS_MAY["tqdm"]).set("answer-fanning_curves", "%time fanning_curves = 'c'")
+    nb.add(RIGHT_ANSWERS_MAY["tqdm"]).add(RIGHT_ANSWERS_MAY["asyncio"]).set(
+        "answer-fanning_curves", "%time fanning_curves = 'c'"
+    )
     before = set(psutil.Process().children())
-    with contextlib.closing(launcher(False, [])) as kernels:
+    with contextlib.closing(launcher(False, root, [])) as kernels:
         plain, usual = (
-            Grader(root, b"secret", started, 1.5).grade("ice-by-hand", nb.bytes())[0]
-            for started in (kernels, processes)
+            graded(nb, 1.5, launcher=started).result for started in (kernels, processes)
         )
     assert plain == usual
     assert lost(plain) == {"pdp_curve": "stopped"} and len(plain.notes) == 5

@@ -7,7 +7,7 @@ import pytest
 
 from course.errors import CourseError
 from course.grading import limits
-from course.grading.intake.roster import RosterEntry, read_roster
+from course.grading.identity.roster import RosterEntry, read_roster
 
 CLEAN = 'student id,name\n00123,"Kis, Anna"\nAB12,Kovács Őrs\n'
 ROWS = [["student id", "name"], ["00123", "Kis, Anna"], ["AB12", "Kovács Őrs"]]

@@ -3,14 +3,13 @@ from contextlib import closing
 
 from nbgrader.api import Gradebook
 
-from course.grading.record.structure import create_gradebook
+from course.grading.record.nbgrader_tables import create_gradebook
 from course.home import use_own_programs
 
 
 def contents(path):
     with closing(sqlite3.connect(path)) as database:
-        tables = database.execute("SELECT name FROM sqlite_master ORDER BY name").fetchall()
-        return tables, database.execute("SELECT * FROM alembic_version").fetchall()
+        return sorted(" ".join(line.split()) for line in database.iterdump())
 
 
 def test_a_new_gradebook_is_nbgraders_own_yet_needs_no_program(tmp_path, monkeypatch):

@@ -1,0 +1,161 @@
+"""What the checks show after Restart and Run All is what grading gives."""
+
+import base64
+import json
+
+import pytest
+
+PDP = "def pdp_curve(predict, X, feature, grid):\n    "
+WITH_HELPER = f"""
+def score(predictions):
+    return predictions.mean() * SCALE[0]
+
+SCALE = [1]
+
+{PDP}return [score(predict(X.assign(**{{feature: t}}))) for t in grid]
+"""
+LAST = "check-fanning_curves"
+PNG = base64.b64encode(b"\x89PNG made up").decode()
+
+
+def lost(result):
+    return {q.name: q.outcome for q in result.questions if not q.written and q.outcome != "right"}
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "score = 0.8",
+        "del score",
+        "SCALE[0] = 2",
+        "pdp_curve = pdp_point = fanning_curves = None",
+        "ice_points[:] = 0",
+        "np = pd = check = 3",
+        "STUDENT_ID = len",
+    ],
+)
+@pytest.mark.parametrize("checks", ["kept", "checked again"])
+def test_names_further_down_do_not_matter(graded, notebook, below, checks):
+    work = notebook().set("answer-pdp_curve", WITH_HELPER)
+    again = "\ncheck('pdp_curve')" if checks == "checked again" and "score" in below else ""
+    result = graded(work.add(below + again, after=LAST)).result
+    assert (lost(result), result.flags, result.student_ids) == ({}, [], ["perfect"])
+
+
+def test_without_its_check_an_answer_is_taken_below_its_cell(graded, notebook):
+    work = notebook().set("answer-pdp_curve", WITH_HELPER).set("check-pdp_curve", "score = 0.8")
+    assert not lost(graded(work).result)
+
+
+def test_our_own_cells_do_not_take_a_students_names(graded, root):
+    """The first edition's demonstration in this assignment set both of these."""
+    work = json.loads((root / "tests/fixtures/noise-feature-1.0.ipynb").read_bytes())
+    (cell,) = (cell for cell in work["cells"] if cell["id"] == "answer-keep_rates")
+    cell["source"] = """
+def power(kept, real): return kept[real].mean()
+def false_keep_rate(kept, real): return kept[~real].mean()
+def keep_rates(kept, real): return false_keep_rate(kept, real), power(kept, real)"""
+    result = graded(json.dumps(work).encode(), 20, "noise-feature").result
+    assert (result.status, lost(result), result.notes) == ("graded", {}, [])
+
+
+def test_a_second_answer_below_the_check_is_no_second_chance(graded, notebook):
+    work = notebook().set("answer-fanning_curves", "fanning_curves = 'a'")
+    result = graded(work.add("fanning_curves = 'c'", after=LAST)).result
+    assert lost(result) == {"fanning_curves": "wrong"} and "set again" in result.flags[0]
+    work["cells"].append({"cell_type": "code", "source": "check('fanning_curves')"})
+    assert not lost(graded(work).result)
+
+
+def test_an_answer_that_works_only_once_all_has_run_still_counts(graded, notebook):
+    helper, _, answer = WITH_HELPER.partition("SCALE = [1]")
+    work = notebook().set("answer-pdp_curve", answer).add(f"{helper}SCALE = [1]", after=LAST)
+    assert not lost(graded(work).result)
+
+
+@pytest.mark.parametrize("name", ["_", "Out[6]", "_6"])
+def test_the_value_of_the_cell_before(graded, notebook, name):
+    work = notebook()
+    source = work.cell("answer-pdp_point")["source"].replace("pdp_point = average", "average")
+    work.set("answer-pdp_point", source).add(f"pdp_point = {name}", after="answer-pdp_point")
+    assert not lost(graded(work).result)
+
+
+def test_a_decimal_comma_is_named(graded, notebook):
+    result = graded(notebook().set("answer-pdp_point", "pdp_point = 0,53")).result
+    assert "decimal point" in result.questions[1].hint
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        'getattr(helpers, "partial_" + "dependence")(predict, X, feature, grid=grid).average',
+        "ALIAS(predict, X, feature, grid=grid).average",
+        "helpers.joint_dependence(predict, X, [feature, 'x1' if feature != 'x1' else 'x2'])",
+        "__import__('sklearn.inspection').inspection.__dict__['partial_dependence'](0, X, [0])",
+        "swallowed(predict, X, feature, grid)",
+    ],
+)
+def test_a_ready_made_method_is_unavailable_under_any_name(graded, notebook, call):
+    above = """
+ALIAS = vars(__import__("helpers.methods.dependence").methods.dependence)["partial_dependence"]
+def swallowed(predict, X, feature, grid):
+    try:
+        ALIAS(predict, X, feature)
+    except BaseException:
+        return ice_curves(predict, X, feature, grid).mean(axis=0)
+"""
+    work = notebook().set("answer-pdp_curve", f"{above}\n{PDP}return {call}")
+    work.add("helpers.partial_dependence(demo.model, demo.X_test, 'x1')", after="check-pdp_curve")
+    result = graded(work).result
+    assert [q.mistake for q in result.questions if q.mistake] == ["uses_the_ready_made_method"]
+    assert result.notes == []  # below the check, the method works again
+
+
+def test_a_statement_below_a_check_cannot_quote_its_hidden_inputs(graded, notebook):
+    keeping = f"kept = []\n{PDP}kept.append(list(grid))"
+    work = notebook().set("answer-pdp_curve", keeping).add("raise ValueError(kept)", after=LAST)
+    assert "raised ValueError: []" in graded(work).result.notes[0]
+
+
+def pasted(work):
+    work.set("answer-flat_pdp", "![image.png](attachment:image.png)")
+    work.cell("answer-flat_pdp")["attachments"] = {"image.png": {"image/png": [PNG[:8], PNG[8:]]}}
+
+
+def drawn(work):
+    work.add("plt.plot([0, 1])", after="answer-flat_pdp")
+    work["cells"][-1]["outputs"] = [{"output_type": "display_data", "data": {"image/png": PNG}}]
+
+
+PICTURES = {
+    "Jupyter": pasted,
+    "Colab": lambda work: work.set("answer-flat_pdp", f"![](data:image/png;base64,{PNG})"),
+    "drawn below": drawn,
+}
+
+
+@pytest.mark.parametrize("how", PICTURES)
+def test_a_picture_in_a_written_answer_reaches_marker_and_student(term, notebook, how):
+    PICTURES[how](work := notebook("blank"))
+    (row,) = term.hand_in({"anna.ipynb": work}).values()
+    marked = next(term.out.glob("autograded/*/*/*.ipynb")).read_text(encoding="utf-8")
+    assert (row["written_score"], row["note"]) == ("", "")
+    assert all(f"data:image/png;base64,{PNG}" in text for text in (term.page(row), marked))
+
+
+def test_a_large_pasted_photograph_is_not_counted_as_text(graded, notebook):
+    work = notebook().set("answer-flat_pdp", f"![](data:image/jpeg;base64,{'A' * 3_000_000})")
+    result = graded(work).result
+    assert not lost(result) and len(result.questions[-1].pictures) == 1
+
+
+def test_a_picture_that_was_not_handed_in_is_asked_for(graded, notebook):
+    result = graded(notebook().set("answer-flat_pdp", "See ![my sketch](sketch.png).")).result
+    assert "picture" in result.flags[0] and "not inside the notebook" in result.notes[0]
+
+
+def test_a_picture_cannot_carry_markup(graded, notebook):
+    work = notebook()
+    work.cell("answer-flat_pdp")["attachments"] = {"a": {"image/png": '"><script>'}, "b": [1]}
+    assert graded(work).result.questions[-1].pictures == []
