@@ -13,7 +13,10 @@ dependencies:
   - jupyter-book>=1.0.4,<2
   - jupyterlab>=4.2
   - jupytext>=1.16
+  - markdown-it-py>=3
   - matplotlib>=3.9.2
+  - mdit-py-plugins>=0.4
+  - myst-parser>=3
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - openpyxl>=3.1

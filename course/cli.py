@@ -100,7 +100,7 @@ def _parser() -> argparse.ArgumentParser:
         "--time-limit",
         metavar="SECONDS",
         type=_positive(float),
-        help=f"for one statement or answer; remembered for the assignment (at first {limits.SECONDS:g})",
+        help=f"for one statement or answer; kept for the assignment (at first {limits.SECONDS:g})",
     )
     add("--workers", metavar="N", type=_positive(int), help="default: one a processor, up to 8")
     add("--regrade", action="store_true", help="apply a regrade although it lowers a mark")

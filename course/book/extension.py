@@ -20,6 +20,7 @@ from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferen
 from course.book.downloads import offer_download, write_downloads
 from course.book.numbering import take_over_numbering
 from course.book.pages import executed_page
+from course.notebook_format import AssignmentPaths
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class AssignmentRole(SphinxRole):
             self.rawtext,
             "",
             nodes.literal(text=self.text),
-            reftarget=f"/exercises/{self.text}/{self.text}.ipynb",
+            reftarget=AssignmentPaths(Path("/"), self.text).exercise.as_posix(),
             refdoc=self.env.docname,
         )
         self.set_source_info(link)

@@ -64,8 +64,12 @@ class Judge:
         elif reply["status"] == "missing":
             _explain_absence(question, run)
         else:
-            above = repaired.steps[: repaired.steps.index(run.asked_at[name])]
-            verdict = self._verdict(name, run, needed_for(name, above), repaired.shown_ids, result)
+            needed = []
+            if self._tests[name].reads_the_code:
+                needed = needed_for(
+                    name, repaired.steps[: repaired.steps.index(run.asked_at[name])]
+                )
+            verdict = self._verdict(name, run, needed, repaired.shown_ids, result)
             question.outcome, question.hint = verdict.outcome, verdict.hint
             question.mistake = verdict.mistake
             if verdict.outcome == "crashed":

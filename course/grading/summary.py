@@ -46,9 +46,10 @@ def _held_regrade(view: ClassView) -> Iterator[str]:
 def _left_out(view: ClassView) -> Iterator[str]:
     for reason, labels in view.not_exported.items():
         more = f" and {len(labels) - _MOST_NAMED} more" if len(labels) > _MOST_NAMED else ""
-        yield f"Not in the export of {view.name}, since {reason}: {', '.join(labels[:_MOST_NAMED])}{more}."
+        named = ", ".join(labels[:_MOST_NAMED]) + more
+        yield f"Not in the export of {view.name}, since {reason}: {named}."
     if view.not_exported:
-        yield "  The assignment's Moodle worksheet or the Canvas gradebook, as --roster, gives numbers."
+        yield "  If they are students, give its Moodle worksheet or Canvas's gradebook as --roster."
     for lost in view.lost_files:
         yield f"{lost} is gone. Its mark stands, but it cannot be graded again."
 

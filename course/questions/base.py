@@ -27,12 +27,13 @@ class Student:
 class HiddenTest:
     """A request to send to the student's process, and the judge of its reply.
 
-    The judge is also shown the statements of the notebook that the answer depends on.
+    If it `reads_the_code`, the judge is also shown the statements that the answer depends on.
     """
 
     request: str
     judge: Callable[[dict[str, Any], list[ast.stmt], Student], Verdict]
     has_hidden_inputs: bool = False
+    reads_the_code: bool = False
 
 
 @dataclass(kw_only=True, eq=False)

@@ -30,10 +30,11 @@ def as_public(function: Routine) -> str:
 @functools.cache
 def _excerpt(function: Routine) -> list[ast.stmt]:
     path = Path(function.__code__.co_filename)
-    statements = copy.deepcopy(_statements(path.read_text(encoding="utf-8")))
-    for statement in statements:
+    statements = list(_statements(path.read_text(encoding="utf-8")))
+    for position, statement in enumerate(statements):
         if isinstance(statement, ast.FunctionDef) and statement.name == function.__name__:
-            statement.decorator_list = []
+            statements[position] = undecorated = copy.copy(statement)
+            undecorated.decorator_list = []
     needed = needed_by(function.__name__, statements)
     # An oracle or a mistake is decorated by its question, and so leads back to `course`.
     if not needed or any(ast.unparse(statement).startswith("from course") for statement in needed):

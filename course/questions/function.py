@@ -43,8 +43,8 @@ class CalledQuestion(ComputedQuestion):
         names = " or ".join(f"`{name}`" for name in self.ready_made)
         allowed = " and ".join(f"`{name}`" for name in self.allowed)
         return (
-            f"Write the method yourself: an answer that uses {names}, or another ready-made method, "
-            f"earns no points.{f' You may use {allowed}.' if allowed else ''}"
+            f"Write the method yourself: an answer that uses {names}, or another ready-made "
+            f"method, earns no points.{f' You may use {allowed}.' if allowed else ''}"
         )
 
     def released(self) -> dict[str, Any]:
@@ -55,12 +55,14 @@ class CalledQuestion(ComputedQuestion):
 
         def verdict(reply: dict[str, Any], needed: list[ast.stmt], _: Student) -> Verdict:
             # Only Python functions can be switched off, so the code is read for the names too.
-            if self.ready_made and calls_into(needed, self.ready_made):
+            if calls_into(needed, self.ready_made):
                 reply = {"status": "ready-made", "detail": ""}
             return judge(test, reply, self.hints, self.hint)
 
         request = to_json({"name": self.name, "calls": test.calls, **self._rules})
-        return HiddenTest(request, verdict, has_hidden_inputs=True)
+        return HiddenTest(
+            request, verdict, has_hidden_inputs=True, reads_the_code=bool(self.ready_made)
+        )
 
     def mistaken_answer(self, mistake: str, student: Student) -> str:
         return as_answer(self.mistakes[mistake][0], self.name)

@@ -102,8 +102,8 @@ def _require_every_question(assignment: Assignment, cells: list[NotebookNode]) -
         found = [cell.metadata[role] for cell in cells if role in cell.metadata]
         if found != wanted:
             raise CourseError(
-                f"{assignment.paths.source} has {role} cells for {found}, but questions.py asks for "
-                f"{wanted}, in that order."
+                f"{assignment.paths.source} has {role} cells for {found}, but questions.py asks "
+                f"for {wanted}, in that order."
             )
 
 

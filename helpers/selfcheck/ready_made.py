@@ -8,6 +8,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import itertools
 import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,9 +16,10 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 # These explain models, so nearly any of their functions would do some task for the student.
-EXPLAINERS = ("helpers.core", "helpers.methods", "sklearn.inspection")
+_EXPLAINERS = ("helpers.core", "helpers.methods", "sklearn.inspection")
 # What these call is their own business, as when an allowed function does its work.
-_INSIDERS = (*EXPLAINERS, "helpers.plots")
+_INSIDERS = (*_EXPLAINERS, "helpers.plots")
+_searched: dict[tuple[str, ...], tuple[int, set[FunctionType]]] = {}
 
 
 @contextlib.contextmanager
@@ -36,7 +38,9 @@ def switched_off(ready_made: Sequence[str], allowed: Sequence[str]) -> Iterator[
         original.__kwdefaults__ = function.__kwdefaults__
         return original(*args, **kwargs)
 
-    bodies = {function: function.__code__ for function in {*explainers(), *_named(ready_made)}}
+    bodies = {
+        function: function.__code__ for function in {*_explainers(), *_named(tuple(ready_made))}
+    }
     unloaded = [name for name in ready_made if name not in sys.modules]
     template = _forward.__code__
     try:
@@ -54,14 +58,13 @@ def switched_off(ready_made: Sequence[str], allowed: Sequence[str]) -> Iterator[
 
 
 @functools.cache
-def explainers() -> list[FunctionType]:
-    names = []
-    for package in map(importlib.import_module, EXPLAINERS):
-        listed = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
-        names += [module.name for module in listed if not module.ispkg]
-    for name in names:
-        importlib.import_module(name)
-    return [function for name in EXPLAINERS for function in _functions_of_package(name)]
+def _explainers() -> list[FunctionType]:
+    for package in map(importlib.import_module, _EXPLAINERS):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            if not module.ispkg:
+                importlib.import_module(module.name)
+    modules = [name for name in sys.modules if name.startswith(_EXPLAINERS)]
+    return [function for name in modules for function in _functions_of_module(name)]
 
 
 def _forward(*args: Any, **kwargs: Any) -> Any:
@@ -75,23 +78,24 @@ def _is_called_from_inside(frame: FrameType | None) -> bool:
     return frame is not None
 
 
-def _named(ready_made: Sequence[str]) -> Iterator[FunctionType]:
+def _named(ready_made: tuple[str, ...]) -> set[FunctionType]:
     """The functions of those names in any loaded library, and all of a library of that name."""
-    for name in ready_made:
-        if name in sys.modules:
-            yield from _functions_of_package(name)
-    for module in filter(inspect.ismodule, list(sys.modules.values())):
-        names = vars(module)
-        for name in filter(names.__contains__, ready_made):
-            if str(names.get("__file__")).startswith((sys.prefix, sys.base_prefix)):
-                yield from _functions_of(names[name])
+    searched, found = _searched.get(ready_made, (0, set()))
+    # Modules are listed in the order of their import, so only the newest need a look.
+    newest = itertools.islice(reversed(sys.modules.items()), max(len(sys.modules) - searched, 0))
+    for module_name, module in list(newest):
+        names = vars(module) if inspect.ismodule(module) else {}
+        if module_name.partition(".")[0] in ready_made:
+            found.update(_functions_of_module(module_name))
+        elif str(names.get("__file__")).startswith((sys.prefix, sys.base_prefix)):
+            found.update(f for name in ready_made for f in _functions_of(names.get(name)))
+    _searched[ready_made] = len(sys.modules), found
+    return found
 
 
-def _functions_of_package(package: str) -> Iterator[FunctionType]:
-    for name, module in list(sys.modules.items()):
-        if module and f"{name}.".startswith(f"{package}."):
-            for member in list(vars(module).values()):
-                yield from (f for f in _functions_of(member) if f.__module__ == name)
+def _functions_of_module(name: str) -> Iterator[FunctionType]:
+    for member in list(getattr(sys.modules[name], "__dict__", {}).values()):
+        yield from (function for function in _functions_of(member) if function.__module__ == name)
 
 
 def _functions_of(member: Any) -> Iterator[FunctionType]:

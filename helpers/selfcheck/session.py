@@ -1,6 +1,7 @@
 """The `check` object of an exercise notebook."""
 
 import ast
+import json
 import os
 import textwrap
 import time
@@ -68,7 +69,7 @@ class SelfCheck:
             )
         self._assignment = assignment
         self._namespace = namespace
-        self._questions: dict[str, Any] = from_json(released.read_bytes())
+        self._questions: dict[str, Any] = json.loads(released.read_bytes())
         self._settings = self._questions.pop(SETTINGS_KEY)
         use_copy_on_write()
 
@@ -115,7 +116,6 @@ class SelfCheck:
             print("   ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)))
         if not self._student_id:
             _show(_NO_ID)
-        practice, mine = from_json(to_json([practice, mine]))  # copies, for the student to change
         return SimpleNamespace(**practice), SimpleNamespace(**mine)
 
     @property
@@ -125,7 +125,7 @@ class SelfCheck:
     def _question(self, name: str) -> dict[str, Any]:
         if name not in self._questions:
             raise LookupError(f"There is no question {name!r}, only {', '.join(self._questions)}.")
-        return self._questions[name]
+        return from_json(json.dumps(self._questions[name]))  # a copy, with its arrays and frames
 
     def _check_function(
         self, name: str, question: dict[str, Any], needed: list[ast.stmt]

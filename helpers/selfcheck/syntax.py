@@ -2,10 +2,11 @@
 
 import ast
 import bisect
-import functools
 import re
 import warnings
+import weakref
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -37,9 +38,9 @@ def with_single_imports(tree: Iterable[ast.stmt]) -> list[ast.stmt]:
     """The same statements, with each imported name as a statement of its own."""
     statements: list[ast.stmt] = []
     for statement in tree:
-        if isinstance(statement, ast.Import):
+        if isinstance(statement, ast.Import) and len(statement.names) > 1:
             statements += [ast.Import([name]) for name in statement.names]
-        elif isinstance(statement, ast.ImportFrom):
+        elif isinstance(statement, ast.ImportFrom) and len(statement.names) > 1:
             module, level = statement.module, statement.level
             statements += [ast.ImportFrom(module, [name], level) for name in statement.names]
         else:
@@ -48,18 +49,16 @@ def with_single_imports(tree: Iterable[ast.stmt]) -> list[ast.stmt]:
 
 
 def names_bound(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, _DEFINITIONS):
-        return {statement.name}
-    return _scan(statement)[0]
+    return {statement.name} if isinstance(statement, _DEFINITIONS) else _scan(statement).stored
 
 
 def names_read(statement: ast.stmt) -> set[str]:
-    stored, read = _scan(statement)
+    stored, read, _ = _scan(statement)
     return read - stored if isinstance(statement, _DEFINITIONS) else read
 
 
 def defines_a_function(statement: ast.stmt) -> bool:
-    return any(isinstance(node, _FUNCTIONS) for node in ast.walk(statement))
+    return _scan(statement).has_function
 
 
 def needed_by(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -129,13 +128,25 @@ def _imported_as(alias: ast.alias) -> str:
     return alias.asname or alias.name.split(".")[0]
 
 
-@functools.lru_cache(maxsize=4096)
-def _scan(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """The names stored and the names read, without parameters and comprehensions' variables."""
+class _Names(NamedTuple):
+    """Without parameters and comprehensions' variables."""
+
+    stored: set[str]
+    read: set[str]
+    has_function: bool
+
+
+_scanned: weakref.WeakKeyDictionary[ast.stmt, _Names] = weakref.WeakKeyDictionary()
+
+
+def _scan(statement: ast.stmt) -> _Names:
+    if statement in _scanned:
+        return _scanned[statement]
+    nodes = list(ast.walk(statement))
     stored: set[str] = set()
     read: set[str] = set()
     inner: set[str] = set()
-    for node in ast.walk(statement):
+    for node in nodes:
         if isinstance(node, ast.Name):
             (stored if isinstance(node.ctx, ast.Store) else read).add(node.id)
         elif isinstance(node, ast.alias):
@@ -148,4 +159,6 @@ def _scan(statement: ast.stmt) -> tuple[set[str], set[str]]:
             inner.update(n.id for n in ast.walk(node.target) if isinstance(n, ast.Name))
     targets = statement.targets if isinstance(statement, ast.Assign) else []
     assigned = {target.id for target in targets if isinstance(target, ast.Name)}
-    return stored - inner | assigned, read - inner
+    has_function = any(isinstance(node, _FUNCTIONS) for node in nodes)
+    _scanned[statement] = _Names(stored - inner | assigned, read - inner, has_function)
+    return _scanned[statement]

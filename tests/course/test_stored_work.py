@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
+from course.grading.record import migration
 from course.grading.record.folder import ResultsFolder
 from course.grading.record.store import Store
-from course.grading.report.publish import publish
+from course.grading.report.publish import opened, publish
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 MARKS = ("student", "status", "score", "written_score", "total", "name", "student_id", "file")
@@ -57,3 +58,51 @@ def test_an_old_notebook_joins_an_old_folder_and_a_regrade_loses_nothing(results
     assert [row for row in marks(results) if row[0] != "newcomer"] == before
     (newcomer,) = (row for row in rows if row["student"] == "newcomer")
     assert (newcomer["status"], newcomer["score"]) == ("graded", "12")
+
+
+@pytest.fixture
+def old_term(term):
+    """Two assignments, Moodle's numbers for each, Canvas, a shared folder name and a stale mark."""
+    with zipfile.ZipFile(FIXTURES / "results-format-1-term.zip") as archive:
+        archive.extractall(term.out)
+    return term
+
+
+def by_file(term):
+    columns = ("score", "written_score", "total")
+    return {(r["file"], r["student_id"]): [r[c] for c in columns] for r in term.table("grades.csv")}
+
+
+def test_a_term_migrates_with_every_mark_comment_flag_and_export(old_term):
+    before = by_file(old_term)
+    exports = {path: path.read_bytes() for path in old_term.out.glob("exports/*.csv")}
+    with opened(old_term.out):
+        pass
+    assert len(before) == 8 and by_file(old_term) == before
+    assert all(path.read_bytes() == content for path, content in exports.items())
+    rows = {(row["student"], row["assignment"]): row for row in old_term.table("grades.csv")}
+    for name in ("ice-by-hand", "linear-models"):  # one student now, under the first label
+        assert f"A made-up comment on {name}." in old_term.page(rows["Made Up One (101)", name])
+    assert "flat_pdp has changed" in rows["Made Up Two (102)", "ice-by-hand"]["note"]
+    assert not (old_term.out / "feedback" / "Made Up One (301)").exists()
+
+
+def test_an_upgrade_lowers_no_mark_unasked_and_old_students_are_known(old_term, notebook):
+    before, old = by_file(old_term), {label for label, _ in old_term.marks()}
+    week_3 = notebook("blank", "uncertainty")
+    old_term.hand_in({"Made Up One_501_assignsubmission_file/a.ipynb": week_3.signed("o'ne")})
+    old_term.hand_in({"madeup/a.ipynb": week_3.signed("five")})
+    assert {key: by_file(old_term)[key] for key in before} == before
+    assert "madeup-below, ice-by-hand (regrade): fanning_curves from 1 of 1 to 0" in old_term.said
+    newcomers = {label for label, name in old_term.marks() if name == "uncertainty"}
+    assert newcomers == {"Made Up One (101)", "madeup - five"} and newcomers <= old
+
+
+def test_a_migration_that_fails_leaves_format_1_whole(old_term, monkeypatch):
+    before = by_file(old_term)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(migration, "_join_moodle_numbers", lambda *_: 1 / 0)
+        Store(old_term.out / "gradebook.db")
+    with opened(old_term.out):
+        pass
+    assert by_file(old_term) == before

@@ -1,4 +1,4 @@
-"""Flags on students who may have been mixed up. They follow from what is known, and are not kept."""
+"""Flags on students who may have been mixed up. They are worked out afresh, never stored."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence

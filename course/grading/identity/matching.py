@@ -222,9 +222,9 @@ def _add_named(label: str, students: Students) -> Student:
 
 def _learn(author: Author) -> None:
     student, origin = author.student, author.origin
-    if origin.name and student.name and not same_name(origin.name, student.name):
-        if not any(a.number == origin.number for a in student.accounts):
-            author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
+    is_renamed = origin.name and student.name and not same_name(origin.name, student.name)
+    if is_renamed and not any(account.number == origin.number for account in student.accounts):
+        author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
     student.name = origin.name or student.name
     student.aliases = list(
         dict.fromkeys([*student.aliases, *(f.origin.label for f in author.files)])

@@ -29,8 +29,8 @@ CREATE TABLE IF NOT EXISTS course_work (
     graded_digest TEXT, fingerprint TEXT, provisional INTEGER, stale_entries TEXT, result TEXT,
     PRIMARY KEY (student, assignment));
 CREATE TABLE IF NOT EXISTS course_regrade (
-    student TEXT, assignment TEXT, fingerprint TEXT, provisional INTEGER, result TEXT, notebook BLOB,
-    PRIMARY KEY (student, assignment));
+    student TEXT, assignment TEXT, fingerprint TEXT, provisional INTEGER, result TEXT,
+    notebook BLOB, PRIMARY KEY (student, assignment));
 CREATE TABLE IF NOT EXISTS course_change (
     time TEXT, student TEXT, assignment TEXT, question TEXT,
     before REAL, after REAL, points_before REAL, points_after REAL, cause TEXT);

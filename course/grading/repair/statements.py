@@ -27,6 +27,7 @@ _IDLE_MAGICS = re.compile(
 )
 _WORD_PROCESSOR = str.maketrans("\u201c\u201d\u2018\u2019\u2212\u00a0", "\"\"''- ", "\u200b\ufeff")
 _BLOCK_START = re.compile(r"\n(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")
+_LONGEST_CACHED = 5_000  # characters
 _MOST_JOINED = 8  # blocks that may make one statement, as under a decorator or inside quotes
 _REREADINGS = 4  # of a cell's whole length, in the search for such statements
 
@@ -69,10 +70,11 @@ class Statement:
 
 def split(cell: Cell) -> tuple[list[Statement], list[str]]:
     """The cell's statements, and a note on each thing that had to be mended."""
-    return _split(cell.number, cell.execution_count, cell.source)
+    # Most cells of a class's notebooks are the released ones, which need be parsed only once.
+    parsing = _split if len(cell.source) < _LONGEST_CACHED else _split.__wrapped__
+    return parsing(cell.number, cell.execution_count, cell.source)
 
 
-# Most cells of a class's notebooks are the released ones, so they are parsed only once.
 @functools.lru_cache(maxsize=256)
 def _split(number: int, count: int, source: str) -> tuple[list[Statement], list[str]]:
     if _OTHER_LANGUAGE.match(source):

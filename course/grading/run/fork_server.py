@@ -4,10 +4,7 @@ A fork inherits memory, so this process is a program of its own: it never holds 
 secret or any student's work. Those go straight to the fork, over a socket of its own.
 """
 
-import contextlib
 import ctypes
-import gc
-import importlib
 import json
 import os
 import signal
@@ -21,15 +18,16 @@ import psutil
 
 from course.grading.run.isolation import Confinement
 from course.grading.run.session import STUDENT_ENVIRONMENT
+from course.grading.run.warm_up import Preload, warm_up
 from course.home import helpers_folder
 
 _PR_SET_PDEATHSIG = 1
 _LIBRARY_FOLDERS = [Path(os.__file__).parent, Path(psutil.__file__).parent]
 
 
-def main(control: socket.socket, preloaded: list[str], private: list[Path]) -> None:
+def main(control: socket.socket, preload: Preload, private: list[Path]) -> None:
     os.umask(0o077)
-    _warm_up(preloaded)
+    warm_up(preload)
     own = [helpers_folder(), Path(os.environ["SELFCHECK_FOLDER"])]
     confinement = Confinement(own, private)
     scratches: dict[int, Path] = {}
@@ -50,31 +48,6 @@ def main(control: socket.socket, preloaded: list[str], private: list[Path]) -> N
     finally:
         for pid, scratch in scratches.items():
             _end(pid, scratch)
-
-
-def _warm_up(preloaded: list[str]) -> None:
-    """Do once what every notebook does first."""
-    gc.disable()
-    for module in ("helpers.selfcheck.session", "course.grading.run.student_side", *preloaded):
-        with contextlib.suppress(ImportError):  # a notebook that needs it will report it
-            importlib.import_module(module)
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    from helpers.selfcheck import ready_made
-
-    with tempfile.TemporaryDirectory() as profile:
-        config = Config(HistoryManager={"enabled": False})
-        InteractiveShell.instance(config=config, ipython_dir=profile)
-    if set(ready_made.EXPLAINERS) <= set(preloaded):
-        ready_made.explainers()
-    # Matplotlib finds its fonts through the home folder, which a fork cannot reach.
-    import matplotlib.font_manager  # noqa: F401
-
-    if "matplotlib.pyplot" in sys.modules:
-        sys.modules["matplotlib.pyplot"].close(sys.modules["matplotlib.pyplot"].subplots()[0])
-    gc.freeze()  # or each fork's first collection would copy every page
-    gc.enable()
 
 
 def _be_the_student(channel: int, scratch: Path, confinement: Confinement, own: list[Path]) -> None:
@@ -110,7 +83,8 @@ def _why_unreadable(folders: list[Path]) -> str | None:
     """Landlock's rules do not hold on some shared file systems, which then stay closed."""
     for folder in folders:
         try:
-            next(path for path in folder.iterdir() if path.is_file()).open("rb").close()
+            with os.scandir(folder) as entries:
+                os.close(os.open(next(entry for entry in entries if entry.is_file()), os.O_RDONLY))
         except OSError as error:
             return (
                 f"the sandbox cannot read {folder} ({error.strerror}). If that is a folder shared "
@@ -129,5 +103,9 @@ def _end(pid: int, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=int(sys.argv[1])), sys.argv[2].split(), [*map(Path, sys.argv[3:])])
+    main(
+        socket.socket(fileno=int(sys.argv[1])),
+        Preload(*json.loads(sys.argv[2])),
+        [*map(Path, sys.argv[3:])],
+    )
     os._exit(0)  # unloading the libraries one by one would only keep the grader waiting

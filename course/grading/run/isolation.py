@@ -2,7 +2,6 @@
 
 import errno
 import functools
-import importlib
 import os
 import site
 import socket
@@ -10,6 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from course.grading import limits
 
@@ -74,8 +74,6 @@ class Confinement:
     """Prepared once, and applied in each fork."""
 
     def __init__(self, own: list[Path], private: list[Path]) -> None:
-        for module in ("py_landlock", "pyseccomp", "resource"):
-            importlib.import_module(module)  # here once, and not in every fork
         prefixes = [Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib")]
         packages = [*site.getsitepackages(), site.getusersitepackages()]
         wanted: list[str | Path] = [
@@ -94,22 +92,34 @@ class Confinement:
             for path in folder.glob(pattern)
         ]
         hidden = {path.resolve() for path in (*private, *installed)}
-        self._readable = {entry for folder in folders for entry in without(folder, hidden)}
+        self._files = _file_rules(
+            {entry for folder in folders for entry in without(folder, hidden)}
+        )
+        self._system_calls = _system_call_rules()
 
     def apply(self, scratch: Path) -> None:
+        """Each fork completes its own copy of the rules."""
+        import pyseccomp as seccomp
+        from py_landlock import AccessFs
+
         _limit_resources()
-        self._limit_files(scratch)
-        _limit_system_calls()
+        self._files.add_path_rule("/proc/self/maps", access=AccessFs.READ_FILE)
+        self._files.allow_read_write(scratch).apply()
+        for name in ("kill", "tgkill"):
+            self._system_calls.add_rule(
+                seccomp.ALLOW, name, seccomp.Arg(0, seccomp.EQ, os.getpid())
+            )
+        self._system_calls.load()
 
-    def _limit_files(self, scratch: Path) -> None:
-        from py_landlock import AccessFs, Landlock
 
-        rules = Landlock(strict=False)
-        for path, whole in (*self._readable, (Path("/proc/self/maps"), True)):
-            listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
-            rules.add_path_rule(path, access=listing | (AccessFs.READ_FILE if whole else 0))
-        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-        rules.allow_read_write(scratch).apply()
+def _file_rules(readable: set[tuple[Path, bool]]) -> Any:
+    from py_landlock import AccessFs, Landlock
+
+    rules = Landlock(strict=False)
+    for path, whole in readable:
+        listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
+        rules.add_path_rule(path, access=listing | (AccessFs.READ_FILE if whole else 0))
+    return rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
 
 def _limit_resources() -> None:
@@ -128,7 +138,7 @@ def _limit_resources() -> None:
         resource.setrlimit(kind, (most, most))
 
 
-def _limit_system_calls() -> None:
+def _system_call_rules() -> Any:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -142,12 +152,10 @@ def _limit_system_calls() -> None:
     stream = seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM)
     allow("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), stream)
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
-    for name in ("kill", "tgkill"):
-        allow(name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
     # A folder must stay open to its owner, or it could not be measured and removed.
     for name, mode in (("mkdir", 1), ("mkdirat", 2)):
         allow(name, seccomp.Arg(mode, seccomp.MASKED_EQ, 0o700, 0o700))
     for name, commands in (("fcntl", _HARMLESS_FCNTL), ("ioctl", _HARMLESS_IOCTL)):
         for command in commands:
             allow(name, seccomp.Arg(1, seccomp.EQ, command))
-    rules.load()
+    return rules

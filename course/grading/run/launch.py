@@ -2,16 +2,16 @@
 
 import importlib.util
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from course.errors import CourseError
 from course.grading.released import ReleasedNotebook
 from course.grading.run import isolation
 from course.grading.run.session import Launcher
+from course.grading.run.warm_up import Preload
 from course.notebook_format import GIVEN_ROLES, AssignmentPaths
 from course.settings import load_settings
-from helpers.selfcheck.ready_made import EXPLAINERS
 from helpers.selfcheck.syntax import imported_modules, statements_of
 
 
@@ -39,19 +39,21 @@ def launcher(
     if sandbox:
         from course.grading.run.sandbox import Sandbox
 
-        given = [module for name in assignments for module in _imported_by(root, name)]
-        return Sandbox(root, list(private), list(dict.fromkeys([*libraries, *given])))
+        return Sandbox(root, list(private), _preload(root, assignments, libraries))
     from course.grading.run.kernels import Kernels
 
     return Kernels(root)
 
 
-def _imported_by(root: Path, assignment: str) -> Iterator[str]:
-    """The modules that every submission will load: in given cells, and to call its answers."""
-    released = ReleasedNotebook(root, assignment)
-    sources = [cell.source for key, cell in released.cells.items() if key.role in GIVEN_ROLES]
-    for question in json.loads(AssignmentPaths(root, assignment).self_check.read_bytes()).values():
-        sources.append(question.get("probe") or "")
-        if question.get("ready_made"):
-            yield from EXPLAINERS
-    yield from imported_modules(statements_of(sources))
+def _preload(root: Path, assignments: Iterable[str], libraries: Iterable[str]) -> Preload:
+    """What every submission will load: in its given cells, and to have its answers called."""
+    sources: list[str] = []
+    ready_made: list[list[str]] = []
+    for name in assignments:
+        cells = ReleasedNotebook(root, name).cells
+        sources += [cell.source for key, cell in cells.items() if key.role in GIVEN_ROLES]
+        questions = json.loads(AssignmentPaths(root, name).self_check.read_bytes()).values()
+        sources += [question.get("probe") or "" for question in questions]
+        ready_made += filter(None, (question.get("ready_made") for question in questions))
+    modules = dict.fromkeys([*libraries, *imported_modules(statements_of(sources))])
+    return Preload(list(modules), ready_made)

@@ -1,5 +1,6 @@
 """The grader's end of the fork server."""
 
+import json
 import os
 import select
 import socket
@@ -19,6 +20,7 @@ from course.grading.run.session import (
     Session,
     Stopped,
 )
+from course.grading.run.warm_up import Preload
 from course.home import PACKAGE, course_variables
 
 # Needed to load the libraries, and dropped in each fork.
@@ -66,7 +68,7 @@ class SandboxSession(Session):
 class Sandbox(Launcher):
     """`private` lists paths that stay closed even if they lie among the libraries."""
 
-    def __init__(self, root: Path, private: list[Path], preloaded: list[str]) -> None:
+    def __init__(self, root: Path, private: list[Path], preload: Preload) -> None:
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
@@ -79,7 +81,7 @@ class Sandbox(Launcher):
                     "-m",
                     f"{__package__}.fork_server",
                     str(theirs.fileno()),
-                    " ".join(preloaded),
+                    json.dumps(preload),
                     *closed,
                 ],
                 env={

@@ -16,6 +16,7 @@ from course.grading.record.folder import ResultsFolder
 from course.grading.report.publish import opened
 from course.grading.run import session
 from course.grading.run.sandbox import Sandbox
+from course.grading.run.warm_up import Preload
 from course.home import helpers_folder
 from course.release.exercises import release
 from course.review import Republisher
@@ -195,7 +196,9 @@ def test_time_for_which_the_grader_was_suspended_is_not_counted(processes, monke
 def test_a_sandbox_that_cannot_read_helpers_stops_the_run(
     term, notebook, monkeypatch, needs_sandbox
 ):
-    monkeypatch.setattr(pipeline, "launcher", lambda *_: Sandbox(term.root, [helpers_folder()], []))
+    monkeypatch.setattr(
+        pipeline, "launcher", lambda *_: Sandbox(term.root, [helpers_folder()], Preload([], []))
+    )
     with pytest.raises(CourseError, match="the sandbox cannot read .*helpers"):
         term.hand_in({MOODLE: notebook()})
     with opened(term.out):
