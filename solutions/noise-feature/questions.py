@@ -1,5 +1,6 @@
 """Hidden reference tests of noise-feature."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -51,24 +52,27 @@ expected_of_noise = Choice(
 
 def logistic_weights(X: Array, y: Array) -> Array:
     """The intercept and weights of scikit-learn's default fit, by Newton's method."""
-    design = np.column_stack([np.ones(len(X)), X])
-    penalty = np.eye(design.shape[1])
+    design = np.ones((X.shape[1] + 1, len(X)))  # a row for each weight, which is quicker
+    design[1:] = X.T
+    penalty = np.eye(len(design))
     penalty[0, 0] = 0.0
-    weights = np.zeros(design.shape[1])
+    weights = np.zeros(len(design))
+    weights[0] = np.log((y.sum() + 0.5) / (len(y) - y.sum() + 0.5))
     for _ in range(25):
-        p = expit(design @ weights)
-        curvature = (design.T * (p * (1 - p))) @ design + penalty
-        step = np.linalg.solve(curvature, design.T @ (y - p) - penalty @ weights)
+        p = expit(weights @ design)
+        curvature = (design * (p * (1 - p))) @ design.T + penalty
+        step = np.linalg.solve(curvature, design @ (y - p) - penalty @ weights)
+        step /= max(1.0, np.abs(step).max() / 2)  # a long step can overshoot when few are late
         weights += step
         if np.abs(step).max() < 0.01:
             break
     return weights
 
 
-def made_up_orders(rng: np.random.Generator, n_rows: int, weight: float) -> tuple[Array, Array]:
+def made_up_orders(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
     x1, noise, x3 = rng.standard_normal((3, n_rows))
     X = np.column_stack([x1, 0.8 * x1 + 0.6 * noise, x3]).round(2)
-    return X, rng.binomial(1, expit(X @ [1.5, 1.5, weight] - 1))
+    return X, rng.binomial(1, expit(X @ [1.5, 1.5, 0] - 1))
 
 
 def per_sd(X: pd.DataFrame, y: Array) -> Array:
@@ -79,7 +83,7 @@ def per_sd(X: pd.DataFrame, y: Array) -> Array:
 def draw_refits(rng: np.random.Generator) -> list[dict[str, Any]]:
     cases = []
     for n_rows in (120, 150):
-        values, y = made_up_orders(rng, n_rows, 0.0)
+        values, y = made_up_orders(rng, n_rows)
         values = (values * [2, 0.5, 10]).round(3)
         X = pd.DataFrame(values[:, :2], columns=["x1", "x2"], index=rng.permutation(n_rows))
         cases.append({"X": X, "y": y, "x3": values[:, 2]})
@@ -191,12 +195,13 @@ def divides_the_spread_by_repeats(sd_data: float, sd_shuffle: float, repeats: in
 
 def draw_nulls(rng: np.random.Generator) -> list[dict[str, Any]]:
     cases = []
-    for n_nulls, place in [(9, 7), (19, 4), (14, 12)]:
+    for n_nulls in rng.integers([8, 15, 25], [15, 25, 45]):
+        place = rng.integers(2, n_nulls - 1)
         thousandths = np.sort(rng.choice(np.arange(-30, 20), n_nulls, replace=False))
         thousandths[0] = -40  # far from zero, but on the side that is no evidence
         nulls = thousandths / 1000
         cases.append({"observed": nulls[place], "nulls": rng.permutation(nulls)})
-    return [*cases, {"observed": 0.05, "nulls": (rng.random(rng.integers(5, 30)) / 50).round(4)}]
+    return [*cases, {"observed": 0.05, "nulls": (rng.random(rng.integers(5, 40)) / 50).round(4)}]
 
 
 null_p_value = Function(
@@ -309,24 +314,64 @@ def reports_misses_as_power(kept: Array, real: Array) -> list[float]:
 
 
 # The prompt of keep_feature states these figures; a test keeps the two in step.
-SMALL, LARGE = 60, 2500  # training rows, and as many validation rows
-WEIGHTS = {SMALL: 2.5, LARGE: 0.43}
-NOISE_SIZES = [SMALL] * 70 + [LARGE] * 10  # luck is greatest, and rules err most, on few rows
-WITHOUT_EFFECT, MOST_FALSE_KEEPS = len(NOISE_SIZES), 20
-WITH_EFFECT, FEWEST_TRUE_KEEPS = 15, 8  # of each size
+SMALL, LARGE = (30, 60), (1400, 1800)  # training rows, and as many validation rows
+MARKS = {  # the number of data sets of each kind, and the fewest right decisions that pass
+    "small, with lucky noise": (60, 34),
+    "large, with lucky noise": (12, 3),
+    "either size, with unlucky noise": (6, 4),
+    "small, with a strong effect": (14, 12),
+    "large, with a weak effect": (9, 7),
+}
+# The worlds of each kind, used in turn: the range of rows, the share of late orders, the weight of
+# x1 and x2, and the evidence for x3 in the training and in the validation rows, in standard
+# errors. Luck is set, not drawn, so that a few data sets tell a sound rule from an unsound one.
+# It is never significant, yet it gives x3 a larger coefficient or importance than weak effects do.
+WORLDS = {
+    "small, with lucky noise": [((30, 33), 0.5, 0.1, 0.82, 1.05)],
+    "large, with lucky noise": [(LARGE, 0.008, 0.1, 1.3, 0.4)],
+    "either size, with unlucky noise": [
+        (rows, share, weight, 0.3, -0.6)
+        for share, weight in [(0.5, 0.1), (0.15, 0.1), (0.5, 1.0)]
+        for rows in (SMALL, LARGE)
+    ],
+    "small, with a strong effect": [((50, 60), 0.5, 0.1, 5.5, 5.5)],
+    "large, with a weak effect": [
+        (LARGE, 0.5, 0.1, 5.2, 5.2),
+        (LARGE, 0.15, 0.1, 5.8, 5.8),
+        (LARGE, 0.5, 1.0, 5.4, 5.4),
+    ],
+}
+
+
+def orders_with_evidence(
+    rng: np.random.Generator, n_rows: int, share: float, weight: float, evidence: float
+) -> Array:
+    """Columns x1, x2, x3, y. Given x1 and x2, x3 has the correlation evidence / sqrt(n) with y."""
+    x1, rest, noise = rng.standard_normal((3, n_rows))
+    x2 = 0.8 * x1 + 0.6 * rest
+    lateness = weight * (x1 + x2) + rng.logistic(size=n_rows)
+    y = lateness > np.quantile(lateness, 1 - share)
+    directions, lengths = np.linalg.qr(np.column_stack([np.ones(n_rows), x1, x2, y, noise]))
+    directions *= np.sign(np.diag(lengths))
+    x3 = directions[:, 3:] @ [evidence, np.sqrt(n_rows - evidence**2)]
+    return np.column_stack([x1, x2, x3, y])
 
 
 def draw_data_sets(rng: np.random.Generator) -> list[Trial]:
-    plans = [(rows, 0) for rows in NOISE_SIZES] + [(SMALL, 1), (LARGE, 1)] * WITH_EFFECT
     trials = []
-    for rows, real in rng.permutation(plans).tolist():
-        X, y = made_up_orders(rng, 2 * rows, real * WEIGHTS[rows] * rng.choice([-1, 1]))
-        truth = {"real": bool(real), "rows": rows}
-        trials.append(Trial({"X": X, "y": y, "seed": rng.integers(2**32)}, truth))
-    return trials
+    for kind, (count, _) in MARKS.items():
+        for number in range(count):
+            (fewest, most), share, weight, *evidence = WORLDS[kind][number % len(WORLDS[kind])]
+            n_rows, sign = int(rng.integers(fewest, most + 1)), rng.choice([-1, 1])
+            halves = [orders_with_evidence(rng, n_rows, share, weight, sign * z) for z in evidence]
+            # As lists of numbers, the tables would take longer to read than a rule takes to run.
+            hundredths = (100 * np.vstack(halves)).round().astype("<i2")
+            table = b64encode(hundredths.tobytes()).decode()
+            trials.append(Trial({"table": table, "seed": rng.integers(2**32)}, kind))
+    return [trials[k] for k in rng.permutation(len(trials))]
 
 
-def call_with_tools(answer: Tool, X: Array, y: Array, seed: int) -> dict[str, Any]:
+def call_with_tools(answer: Tool, table: str, seed: int) -> dict[str, Any]:
     """Hand the rule quick stand-ins for scikit-learn, and note how it uses them for the hints."""
     rng = np.random.default_rng(seed)
     used = {"columns fitted": 0, "scored its training rows": False}
@@ -347,44 +392,53 @@ def call_with_tools(answer: Tool, X: Array, y: Array, seed: int) -> dict[str, An
     def shuffle_losses(model: SimpleNamespace, X: Array, y: Array, n_repeats: int = 10) -> Array:
         X, y = np.asarray(X), np.asarray(y)
         used["scored its training rows"] |= np.array_equal(X, model.seen)
-        terms = (X * model.coef_).T
-        log_odds = model.intercept_ + terms.sum(axis=0)
-        orders = rng.random((n_repeats, len(X))).argsort(axis=1)
-        shuffled = (log_odds - terms)[:, None, :] + terms[:, orders]
-        return ((y - expit(shuffled)) ** 2).mean(axis=2) - ((y - expit(log_odds)) ** 2).mean()
+        # The error y - p is (2y - 1 - tanh(log odds / 2)) / 2. In single precision that is
+        # several times quicker than the sigmoid.
+        terms = np.ascontiguousarray(X.T * (model.coef_.T / 2), dtype=np.float32)
+        orders = np.tile(np.arange(len(X)), (n_repeats + 1, 1))  # the first stays unshuffled
+        rng.permuted(orders[1:], axis=1, out=orders[1:])
+        errors = terms.take(orders, axis=1)
+        errors += (float(model.intercept_[0]) / 2 + terms.sum(axis=0) - terms)[:, None, :]
+        np.tanh(errors, out=errors)
+        errors -= (2 * y - 1).astype(np.float32)
+        scores = np.square(errors, out=errors).sum(axis=2).astype(float) / (4 * len(X))
+        return scores[:, 1:] - scores[:, :1]
 
-    half = len(y) // 2
-    keep = answer(X[:half], y[:half], X[half:], y[half:], fit, shuffle_losses, rng)
-    return {"keep": keep, **used}
+    values = np.frombuffer(b64decode(table), dtype="<i2").reshape(2, -1, 4)
+    X, y = values[..., :3] / 100, values[..., 3].astype(int) // 100
+    return {"keep": answer(X[0], y[0], X[1], y[1], fit, shuffle_losses, rng), **used}
 
 
 def judge_rule(trials: list[Trial], outputs: list[Any]) -> None:
     if any(output["keep"] not in (True, False) for output in outputs):
         raise Fault(None, "Your function must return one True or False.")
     kept = [trial.truth for trial, output in zip(trials, outputs, strict=True) if output["keep"]]
-    false_keeps = sum(not truth["real"] for truth in kept)
-    strong, weak = (kept.count({"real": True, "rows": rows}) for rows in (SMALL, LARGE))
-    lacks_power = min(strong, weak) < FEWEST_TRUE_KEEPS
-    measured = (
-        f"You kept x3 in {false_keeps} of the {WITHOUT_EFFECT} data sets where it is noise (at "
-        f"most {MOST_FALSE_KEEPS} allowed). Where it has an effect, you kept it in {strong} of "
-        f"the {WITH_EFFECT} small data sets and {weak} of the {WITH_EFFECT} large ones (at least "
-        f"{FEWEST_TRUE_KEEPS} of each needed)."
-    )
+    missed, measured = [], ""
+    for kind, (count, fewest) in MARKS.items():
+        real = kind.endswith("effect")
+        right = kept.count(kind) if real else count - kept.count(kind)
+        if right < fewest:
+            missed.append(kind)
+            measured += (
+                f"Of the {count} data sets of the kind '{kind}', you "
+                f"{'kept' if real else 'dropped'} x3 in {right} (at least {fewest} needed). "
+            )
+    if not missed:
+        return
     if not kept:
         raise Fault("sets_a_bar_out_of_reach", measured)
-    if false_keeps > MOST_FALSE_KEEPS:
-        columns_fitted = outputs[0]["columns fitted"]
-        if lacks_power or columns_fitted == 0:
-            raise Fault(None, measured)
-        if columns_fitted > 3:
-            raise Fault("sets_a_low_bar_among_nulls", measured)
-        if outputs[0]["scored its training rows"]:
-            raise Fault("measures_on_training_rows", measured)
-        raise Fault("allows_only_for_shuffle_noise", measured)
-    if lacks_power:
-        finds_only_the_strong = strong - weak >= WITH_EFFECT / 2
-        raise Fault("guesses_a_threshold" if finds_only_the_strong else None, measured)
+    columns_fitted = outputs[0]["columns fitted"]
+    if missed == ["large, with lucky noise"] or (
+        "large, with a weak effect" in missed and "small, with a strong effect" not in missed
+    ):
+        raise Fault("guesses_a_threshold", measured)
+    if columns_fitted == 0 or missed[-1].endswith("effect"):
+        raise Fault(None, measured)
+    if columns_fitted > 3:
+        raise Fault("sets_a_low_bar_among_nulls", measured)
+    if outputs[0]["scored its training rows"]:
+        raise Fault("measures_on_training_rows", measured)
+    raise Fault("allows_only_for_shuffle_noise", measured)
 
 
 keep_feature = Behaviour(
@@ -412,9 +466,9 @@ def keeps_if_resampled_rows_agree(
 
 
 @keep_feature.mistake(
-    "Your rule keeps noise too often. Being above zero is not enough, even by many standard "
-    "errors of the repeats, because every repeat shares the luck of these rows. Use a yardstick "
-    "that includes that luck."
+    "Your rule keeps noise too often. Being above zero is not enough, even by a fixed amount or by "
+    "many standard errors of the repeats, because every repeat shares the luck of these rows. "
+    "Compare x3 with the values that a useless feature gets on the same rows."
 )
 def allows_only_for_shuffle_noise(
     X_fit: Array, y_fit: Array, X_val: Array, y_val: Array, fit: Tool, losses: Tool, rng: Any
@@ -447,9 +501,9 @@ def sets_a_low_bar_among_nulls(
 
 
 @keep_feature.mistake(
-    "Your rule finds strong effects, but misses weak ones that many rows make plain. A fixed bar, "
-    "such as a round number or the importance of x1, does that, because luck shrinks as the rows "
-    "grow. Measure what luck can do on the rows that you are given."
+    "Your rule seems to compare x3 with a fixed bar, such as a round number or the importance of "
+    "x1. No such bar suits every data set, because the size of luck depends on the number of rows "
+    "and on how many orders are late. Measure what luck can do on the rows that you are given."
 )
 def guesses_a_threshold(
     X_fit: Array, y_fit: Array, X_val: Array, y_val: Array, fit: Tool, losses: Tool, rng: Any

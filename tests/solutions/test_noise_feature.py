@@ -7,6 +7,7 @@ from scipy.stats import binom, binomtest
 from course.assignment import load_assignment
 from course.home import find_root
 from course.release.solved import solved_notebook
+from helpers.selfcheck import Fault
 
 ASSIGNMENT = load_assignment(find_root(), "noise-feature")
 QUESTION = ASSIGNMENT.questions["keep_feature"]
@@ -23,94 +24,66 @@ def notebook():
 
 
 @pytest.fixture(scope="module")
-def trials():
+def draws():
     rng = np.random.default_rng(1)
-    return [trial for _ in range(12) for trial in QUESTION.draw(rng)]
+    return [QUESTION.draw(rng) for _ in range(60)]
 
 
-def keep_rate_bounds(rule, trials):
-    """Exact 99% intervals for the false-keep rate, and for the power at each of the two sizes."""
-    kept = np.array([QUESTION.probe(rule, **trial.inputs)["keep"] for trial in trials])
-    real, rows = (np.array([trial.truth[key] for trial in trials]) for key in ("real", "rows"))
-    groups = ~real, real & (rows == MARKS["SMALL"]), real & (rows == MARKS["LARGE"])
-    return [binomtest(kept[g].sum(), g.sum()).proportion_ci(0.99) for g in groups]
+def test_the_model_answer_misses_the_marks_less_than_once_in_a_thousand(notebook, draws):
+    right = {kind: [] for kind in MARKS["MARKS"]}
+    for trial in (trial for trials in draws for trial in trials):
+        kept = QUESTION.probe(notebook["keep_feature"], **trial.inputs)["keep"]
+        right[trial.truth].append(kept == trial.truth.endswith("effect"))
+    chance = 0.0
+    for kind, (count, fewest) in MARKS["MARKS"].items():
+        rate = binomtest(sum(right[kind]), len(right[kind])).proportion_ci(0.99).low
+        chance += binom.cdf(fewest - 1, count, rate)
+    assert chance < 0.001
 
 
-def chance_of_passing(false_keep_rate, powers):
-    # The noise comes in two sizes. A count with unequal rates has thinner tails than the
-    # binomial with their mean, so pooling them errs on the safe side.
-    few_false = binom.cdf(MARKS["MOST_FALSE_KEEPS"], MARKS["WITHOUT_EFFECT"], false_keep_rate)
-    return few_false * binom.sf(MARKS["FEWEST_TRUE_KEEPS"] - 1, MARKS["WITH_EFFECT"], powers).prod()
+@pytest.mark.parametrize("mistake", QUESTION.mistakes)
+def test_each_mistake_is_named_on_several_draws(mistake, draws):
+    for trials in draws[:6]:
+        outputs = [QUESTION.probe(MARKS[mistake], **trial.inputs) for trial in trials]
+        with pytest.raises(Fault) as caught:
+            QUESTION.criteria(trials, outputs)
+        assert caught.value.mistake == mistake
 
 
-def refits_with_shuffled_copies(X_fit, y_fit, X_val, y_val, fit, losses, rng):
-    def size(x3):
-        return abs(fit(np.column_stack([X_fit[:, :2], x3]), y_fit).coef_[0, 2])
+def test_the_prompt_describes_the_data_sets_and_the_marks(draws):
+    def summary(X_fit, y_fit, X_val, y_val, *tools):
+        assert X_fit.shape == X_val.shape
+        tie = np.abs(np.corrcoef(X_fit.T)[2, :2]).max()
+        np.testing.assert_allclose(
+            [X_fit[:, 2].mean(), X_fit[:, 2].std(), tie], [0, 1, 0], atol=0.01
+        )
+        return len(y_fit), y_fit.mean()
 
-    observed = size(X_fit[:, 2])
-    return all(observed > size(rng.permutation(X_fit[:, 2])) for _ in range(19))
-
-
-def compares_with_the_model_without_it(X_fit, y_fit, X_val, y_val, fit, losses, rng):
-    without, with_it = (
-        (y_val - fit(X_fit[:, :p], y_fit).predict_proba(X_val[:, :p])[:, 1]) ** 2 for p in (2, 3)
-    )
-    gain = without - with_it
-    return gain.mean() > 1.282 * gain.std(ddof=1) / np.sqrt(len(gain))
-
-
-def beats_the_spread_of_single_shuffles(X_fit, y_fit, X_val, y_val, fit, losses, rng):
-    repeats = losses(fit(X_fit, y_fit), X_val, y_val, 30)[2]
-    return repeats.mean() > 2 * repeats.std()
-
-
-def test_sound_rules_miss_the_mark_less_than_once_in_a_thousand(notebook, trials):
-    for rule in (
-        notebook["keep_feature"],
-        MARKS["keeps_if_resampled_rows_agree"],
-        refits_with_shuffled_copies,
-        compares_with_the_model_without_it,
-        beats_the_spread_of_single_shuffles,
-    ):
-        false_keeps, *powers = keep_rate_bounds(rule, trials)
-        chance = chance_of_passing(false_keeps.high, [power.low for power in powers])
-        assert chance > 0.999, (rule, false_keeps, powers)
-
-
-def guesses_a_coefficient(X_fit, y_fit, X_val, y_val, fit, losses, rng):
-    return abs(fit(X_fit, y_fit).coef_[0, 2]) > 0.5
-
-
-@pytest.mark.parametrize("rule", [*(MARKS[m] for m in QUESTION.mistakes), guesses_a_coefficient])
-def test_known_mistakes_nearly_always_miss_it(rule, trials):
-    false_keeps, *powers = keep_rate_bounds(rule, trials)
-    assert chance_of_passing(false_keeps.low, [power.high for power in powers]) < 0.01
-
-
-def test_the_prompt_states_the_marks_and_its_promise_holds():
+    rows, shares = np.array([QUESTION.probe(summary, **t.inputs)["keep"] for t in draws[0]]).T
+    assert (((rows >= 30) & (rows <= 60)) | ((rows >= 1400) & (rows <= 1800))).all()
+    np.testing.assert_allclose([shares.min(), shares.max()], [1 / 125, 1 / 2], rtol=0.15)
     text = ASSIGNMENT.source.read_text(encoding="utf-8")
     for phrase in (
-        "has {SMALL} training rows",
-        "has {LARGE:,} training rows",
-        *(f"0 or ±{weight}" for weight in MARKS["WEIGHTS"].values()),
-        "at most {MOST_FALSE_KEEPS} of the {WITHOUT_EFFECT}",
-        "at least {FEWEST_TRUE_KEEPS} of the {WITH_EFFECT} small",
-        "at least {FEWEST_TRUE_KEEPS} of the {WITH_EFFECT} large",
-        "up to 10% and a power of at least 90%",
+        "30 to 60 training rows",
+        "1,400 to 1,800",
+        "from a half down to about one in 125",
     ):
-        assert phrase.format_map(MARKS) in text
-    assert chance_of_passing(0.10, [0.9, 0.9]) > 0.999
+        assert phrase in text
+    for kind, (count, fewest) in MARKS["MARKS"].items():
+        decision = "Keep" if kind.endswith("effect") else "Drop"
+        assert f"| {kind.capitalize()} | {decision} | {fewest} of {count} |" in text
 
 
-def test_the_quick_tools_agree_with_those_in_the_notebook(notebook, trials):
-    def readings(X_fit, y_fit, X_val, y_val, fit, losses, rng=None):
-        model = fit(X_fit, y_fit)
-        late = model.predict_proba(X_val)[:, 1]
-        importances = losses(model, X_val, y_val, 100).mean(axis=1)
-        return np.r_[model.intercept_, model.coef_[0], late, importances]
+@pytest.mark.parametrize("kind", MARKS["MARKS"])
+def test_the_quick_tools_agree_with_those_in_the_notebook(notebook, draws, kind):
+    def compare(X_fit, y_fit, X_val, y_val, fit, losses, rng):
+        quick, slow = fit(X_fit, y_fit), notebook["fit"](X_fit, y_fit)
+        np.testing.assert_allclose(quick.coef_, slow.coef_, atol=0.06)  # scikit-learn stops early
+        np.testing.assert_allclose(quick.predict_proba(X_val), slow.predict_proba(X_val), atol=0.01)
+        ours = losses(quick, X_val, y_val, 200)
+        theirs = notebook["shuffle_losses"](quick, X_val, y_val, 200)
+        spread = theirs.std(axis=1)
+        assert (abs(ours.mean(axis=1) - theirs.mean(axis=1)) < 0.4 * spread).all()
+        np.testing.assert_allclose(ours.std(axis=1), spread, rtol=0.3)
 
-    X, y, seed = next(t for t in trials if t.truth["rows"] == MARKS["LARGE"]).inputs.values()
-    tools = notebook["fit"], notebook["shuffle_losses"]
-    half = MARKS["LARGE"]
-    slow = readings(X[:half], y[:half], X[half:], y[half:], *tools)
-    np.testing.assert_allclose(QUESTION.probe(readings, X, y, seed)["keep"], slow, atol=0.01)
+    QUESTION.probe(compare, **next(t for t in draws[0] if t.truth == kind).inputs)
