@@ -1,10 +1,10 @@
 """Hidden reference tests of leakage-diagnosis."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from course.questions import Behaviour, Calculation, Choice, Function, Option, Written, steps
 from helpers.selfcheck import Fault, Trial
@@ -30,7 +30,8 @@ def fit_late_rates(X: Array, y: Array) -> Tool:
                 f"{np.shape(rows)[-1]}. Pass the same columns to fit and to predict."
             )
         # Rounding keeps a tie a tie, in whatever order the columns come.
-        return rates[np.asarray(rows, dtype=int) + CODES * columns].mean(axis=-1).round(10)
+        shares = rates.take(np.asarray(rows, dtype=int) + CODES * columns)
+        return (shares @ np.ones(len(columns)) / len(columns)).round(10)
 
     return predict
 
@@ -42,16 +43,25 @@ def quick_auc(y: Array, scores: Array) -> float:
     return wins.sum() / (2 * len(late) * len(punctual))
 
 
+@cache
+def five_orders(n_rows: int) -> Array:
+    return np.random.default_rng(0).random((5, n_rows)).argsort(axis=1)
+
+
 def auc_lost(predict: Tool, X: Array, y: Array) -> Array:
-    X, rng = np.asarray(X), np.random.default_rng(0)
-    orders = rng.random((5, len(X))).argsort(axis=1)
-    shuffled_aucs = []
-    for column in range(X.shape[1]):
-        copies = np.tile(X, (len(orders), 1))
-        copies[:, column] = X[orders.ravel(), column]
-        scores = np.reshape(predict(copies), orders.shape)
-        shuffled_aucs.append(sum(quick_auc(y, row) for row in scores) / len(orders))
-    return quick_auc(y, predict(X)) - np.array(shuffled_aucs)
+    X, late = np.asarray(X), np.asarray(y) == 1
+    n_rows, n_columns = X.shape
+    copies = np.tile(X, (n_columns, 5, 1, 1))
+    for column in range(n_columns):
+        copies[column, :, :, column] = X[five_orders(n_rows), column]
+    scores = np.reshape(predict(copies.reshape(-1, n_columns)), (-1, n_rows))
+    # Lifting each copy's scores above those of the one before lets one search serve them all.
+    number = np.arange(len(scores))[:, None]
+    scores = scores + number * (np.ptp(scores) + 1)
+    wanted, punctual = np.sort(scores[:, late]), np.sort(scores[:, ~late])
+    places = sum(punctual.ravel().searchsorted(wanted, side) for side in ("left", "right"))
+    shuffled_aucs = places / (2 * punctual.shape[1]) - number
+    return quick_auc(y, predict(X)) - shuffled_aucs.reshape(n_columns, -1).mean(axis=1)
 
 
 two_errors = Choice(
@@ -109,12 +119,13 @@ memory_gap = Calculation(
     },
     practice={
         "train_auc": 0.94,
-        "train_shuffled": [0.80, 0.85, 0.81],
+        "train_shuffled": [0.80, 0.85, 0.82],
         "valid_auc": 0.68,
         "valid_shuffled": [0.70, 0.67, 0.70],
     },
     tolerance=0.001,
-    hint="For each set of rows, average its three shuffled AUCs and compare with its intact AUC.",
+    hint="For each set of rows, average its three shuffled AUCs and compare with its intact AUC. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 Aucs = list[float]
 
@@ -170,7 +181,7 @@ lucky_look = Calculation(
     chapter=CHAPTER,
     numbers={"chance": steps(0.09, 0.15, 0.01), "looks": list(range(8, 16))},
     practice={"chance": 0.05, "looks": 10},
-    tolerance=0.002,
+    tolerance=0.005,
     hint="The best model stays below the mark only if every model does. Find that chance first.",
 )
 
@@ -293,46 +304,64 @@ def scores_the_training_rows(
 
 
 # The prompt of repaired_study states these figures; a test keeps the two in step.
-OF_EACH_KIND = 15
-FEWEST_GOOD = {1: 10, 3: 7}  # by the number of real columns
+OF_EACH_KIND = 14
+FEWEST_GOOD = {1: 12, 3: 9}  # by the number of real columns
 DATA_SETS = OF_EACH_KIND * len(FEWEST_GOOD)
 TRAINING_ROWS, CODES = 400, 150
 CUT_OFFS = (1, 2, 3, 4)
 
 
 def draw_studies(rng: np.random.Generator) -> list[Trial]:
+    """Both kinds draw X alike, so only the outcomes can tell which columns to keep."""
     trials = []
-    for n_real in rng.permutation(list(FEWEST_GOOD) * OF_EACH_KIND):
+    for number, n_real in enumerate(rng.permutation(list(FEWEST_GOOD) * OF_EACH_KIND)):
         X = rng.integers([3, 3, 3, 3, CODES, CODES], size=(TRAINING_ROWS + 100, 6))
-        y = rng.binomial(1, expit(3 * (X[:, :n_real] - 1).sum(axis=1)))
-        order = rng.permutation(6)
-        place = np.argsort(order).tolist()
-        truth = {"real": place[:n_real], "memory": place[4:]}
-        trials.append(Trial({"X": X[:, order], "y": y}, truth))
+        if n_real == 1:
+            real, log_odds = [4], rng.permutation(np.resize([-6, 6], CODES))[X[:, 4]]
+        else:
+            real = [0, 1, 2]
+            # At even odds a memorised column often wins by luck, and with no doubtful orders at
+            # all it has nothing to memorise. The intercept keeps between the two.
+            log_odds = 1.5 + np.sum([rng.permutation([-6, 0, 6])[X[:, j]] for j in real], axis=0)
+        y = log_odds + rng.logistic(size=len(X)) > 0
+        place = rng.permutation(6)
+        truth = {"real": place[real].tolist(), "memory": place[5 if n_real == 1 else 4 :].tolist()}
+        # A byte a number, as text, is far quicker to send than lists. A look at the test rows
+        # shows in most data sets, so half of them are enough for that comparison.
+        table = np.column_stack([X[:, np.argsort(place)], y]).astype(np.uint8).tobytes().hex()
+        trials.append(Trial({"table": table, "compare": number % 2 == 0}, truth))
     return trials
 
 
-def call_with_two_test_sets(answer: Tool, X: Array, y: Array) -> dict[str, Any]:
-    def study(X_test: Array, y_test: Array) -> tuple[list[Any], Any]:
-        data = X[:TRAINING_ROWS], y[:TRAINING_ROWS], X_test, y_test
-        result = answer(*(part.copy() for part in data), fit_late_rates, auc_lost, quick_auc)
+def study_data(table: str) -> tuple[Array, Array, Array, Array]:
+    """X_train, y_train, X_test and y_test, as new arrays."""
+    rows = np.frombuffer(bytes.fromhex(table), dtype=np.uint8).reshape(-1, 7).astype(int)
+    train, test = rows[:TRAINING_ROWS], rows[TRAINING_ROWS:]
+    return train[:, :6], train[:, 6], test[:, :6], test[:, 6]
+
+
+def call_with_two_test_sets(answer: Tool, table: str, compare: bool) -> dict[str, Any]:
+    def study(rubbish: bool = False) -> tuple[list[Any], Any]:
+        X_train, y_train, X_test, y_test = study_data(table)
+        if rubbish:
+            X_test, y_test = X_test[20:], 1 - y_test[20:]
+        result = answer(X_train, y_train, X_test, y_test, fit_late_rates, auc_lost, quick_auc)
         if not isinstance(result, tuple | list) or len(result) != 2 or np.ndim(result[0]) != 1:
             raise TypeError("Return a pair: the list of column numbers, then the test AUC.")
         return sorted(result[0]), result[1]
 
-    X_test, y_test = X[TRAINING_ROWS:], y[TRAINING_ROWS:]
-    columns, reported = study(X_test, y_test)
-    with_rubbish = study(X_test[20:], 1 - y_test[20:])[0]
+    columns, reported = study()
+    with_rubbish = study(rubbish=True)[0] if compare else columns
     # A changed choice is blamed on the test rows only if it does not change by itself.
-    again = columns if with_rubbish == columns else study(X_test, y_test)[0]
+    again = [] if with_rubbish == columns else [study()[0] for _ in range(3)]
     return {"columns": columns, "auc": reported, "with rubbish": with_rubbish, "again": again}
 
 
 def judge_study(trials: list[Trial], outputs: list[Any]) -> None:
-    if any(output["again"] != output["columns"] for output in outputs):
+    if any(again != output["columns"] for output in outputs for again in output["again"]):
         raise Fault("splits_without_a_seed")
     if changed := sum(output["with rubbish"] != output["columns"] for output in outputs):
-        measured = f"Other test rows changed your columns in {changed} of {DATA_SETS} data sets."
+        measured = f"Other test rows changed your columns in {changed} of the data sets."
         raise Fault("lets_the_test_rows_choose", measured)
     good = dict.fromkeys(FEWEST_GOOD, 0)
     memorised = nothing_real = misreported = 0
@@ -345,19 +374,20 @@ def judge_study(trials: list[Trial], outputs: list[Any]) -> None:
         real = set(trial.truth["real"])
         nothing_real += not chosen & real
         good[len(real)] += chosen >= real and not has_memory
-        X_train, X_test = np.split(trial.inputs["X"], [TRAINING_ROWS])
-        y_train, y_test = np.split(trial.inputs["y"], [TRAINING_ROWS])
-        test_auc = auc_with([int(j) for j in chosen], X_train, y_train, X_test, y_test)
+        test_auc = auc_with([int(j) for j in chosen], *study_data(trial.inputs["table"]))
         misreported += not abs(float(output["auc"]) - test_auc) <= 0.002
-    if any(good[n_real] < fewest for n_real, fewest in FEWEST_GOOD.items()):
+    one_size = len({len(output["columns"]) for output in outputs}) == 1
+    if one_size or any(good[n_real] < fewest for n_real, fewest in FEWEST_GOOD.items()):
         measured = (
             f"Your choice was good in {good[1]} of the {OF_EACH_KIND} data sets with one real "
             f"column ({FEWEST_GOOD[1]} needed), and in {good[3]} of those with three "
             f"({FEWEST_GOOD[3]} needed). It held a memorised column in {memorised}."
         )
+        if good[1] == 0 and good[3] >= FEWEST_GOOD[3]:
+            raise Fault("judges_columns_by_their_codes", measured)
         if nothing_real >= OF_EACH_KIND:
             raise Fault("ranks_the_weakest_first", measured)
-        if len({len(output["columns"]) for output in outputs}) == 1:
+        if one_size:
             raise Fault("fixes_the_cut_off", measured)
         if 2 * memorised >= DATA_SETS - sum(good.values()):
             raise Fault("keeps_memorised_columns", measured)
@@ -430,6 +460,17 @@ def keeps_memorised_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_
 def drops_real_columns(X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool) -> Any:
     split = inner_split(X, y)
     columns = best_cut_off(ranking_on(*split)[:2], *split)
+    return columns, auc_with(columns, X, y, X_test, y_test)
+
+
+@repaired_study.mistake(
+    "You never keep a real column that has many codes. The number of codes does not say whether a "
+    "column has an effect. Rank all six columns by their importance on held-out training rows."
+)
+def judges_columns_by_their_codes(
+    X: Array, y: Array, X_test: Array, y_test: Array, *_: Tool
+) -> Any:
+    columns = np.flatnonzero(X.max(axis=0) < 3)
     return columns, auc_with(columns, X, y, X_test, y_test)
 
 

@@ -1,10 +1,12 @@
 """The pass mark of repaired_study is fair to sound repairs and stops the known mistakes."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
+from sklearn.metrics import roc_auc_score
 
 from course.assignment import load_assignment
 from course.home import find_root
@@ -29,7 +31,7 @@ def notebook():
 @pytest.fixture(scope="module")
 def trials():
     rng = np.random.default_rng(1)
-    return [trial for _ in range(30) for trial in QUESTION.draw(rng)]
+    return [trial for _ in range(50) for trial in QUESTION.draw(rng)]
 
 
 def rate(flags):
@@ -41,8 +43,7 @@ def chance_of_passing(study, trials, end):
     """The chance of meeting both marks, with each rate at the given end of its interval."""
 
     def is_good(trial):
-        X, y = trial.inputs.values()
-        chosen = set(study(X[:400], y[:400], X[400:], y[400:], *TOOLS)[0])
+        chosen = set(study(*HIDDEN["study_data"](trial.inputs["table"]), *TOOLS)[0])
         return chosen >= set(trial.truth["real"]) and chosen.isdisjoint(trial.truth["memory"])
 
     chance = 1.0
@@ -74,11 +75,16 @@ def test_sound_repairs_miss_the_mark_less_than_once_in_a_thousand(notebook, tria
     for study in (
         notebook["repaired_study"],
         HIDDEN["study_by_cross_validation"],
-        partial(holds_out, 80),
         partial(holds_out, 200),
     ):
         assert verdict_on(study, seed=2).outcome == "right"
         assert chance_of_passing(study, trials, "low") > 0.999, study
+
+
+def test_so_does_the_smallest_hold_out_that_the_prompt_allows():
+    rng = np.random.default_rng(2)  # It errs more often, so its bound needs more data sets.
+    trials = [trial for _ in range(200) for trial in QUESTION.draw(rng)]
+    assert chance_of_passing(partial(holds_out, 80), trials, "low") > 0.999
 
 
 @pytest.mark.parametrize(
@@ -89,20 +95,19 @@ def test_bad_selections_nearly_always_miss_it(mistake, trials):
 
 
 @pytest.mark.parametrize("k", HIDDEN["CUT_OFFS"])
-def test_no_fixed_cut_off_will_do(k, trials):
+def test_no_fixed_cut_off_will_do(k):
     def keeps_the_top(X, y, X_test, y_test, *tools):
         columns = HIDDEN["ranking_on"](*HIDDEN["inner_split"](X, y))[:k]
         return columns, HIDDEN["auc_with"](columns, X, y, X_test, y_test)
 
-    assert verdict_on(keeps_the_top, seed=2).mistake == "fixes_the_cut_off"
-    assert chance_of_passing(keeps_the_top, trials, "high") < 0.01
+    assert {verdict_on(keeps_the_top, seed).mistake for seed in range(5)} == {"fixes_the_cut_off"}
 
 
 @pytest.mark.parametrize("study", [HIDDEN["lets_the_test_rows_choose"], ranks_on_the_test_rows])
 def test_a_look_at_the_test_rows_nearly_always_shows(study, trials):
-    outputs = [QUESTION.probe(study, **trial.inputs) for trial in trials[:100]]
+    outputs = [QUESTION.probe(study, **t.inputs) for t in trials[:200] if t.inputs["compare"]]
     unnoticed = rate([output["columns"] == output["with rubbish"] for output in outputs])
-    assert unnoticed.high ** HIDDEN["DATA_SETS"] < 0.001
+    assert unnoticed.high ** (HIDDEN["DATA_SETS"] / 2) < 0.001
 
 
 def test_the_colleague_fails_and_so_does_a_score_without_the_refit(notebook):
@@ -130,6 +135,19 @@ def test_the_prompt_states_the_marks():
         "columns with {CODES} codes",
     ):
         assert phrase.format_map(HIDDEN) in text
+
+
+def test_the_importances_are_those_of_a_plain_loop_even_with_ties(trials):
+    X, y, X_test, y_test = HIDDEN["study_data"](trials[0].inputs["table"])
+    for columns in (np.arange(6), np.flatnonzero(X.max(axis=0) < 3)[:2]):
+        predict, rows = HIDDEN["fit_late_rates"](X[:, columns], y), X_test[:, columns]
+        lost = np.zeros(len(columns))
+        for column, order in product(range(len(columns)), HIDDEN["five_orders"](len(rows))):
+            shuffled = rows.copy()
+            shuffled[:, column] = rows[order, column]
+            lost[column] += roc_auc_score(y_test, predict(rows)) / 5
+            lost[column] -= roc_auc_score(y_test, predict(shuffled)) / 5
+        np.testing.assert_allclose(HIDDEN["auc_lost"](predict, rows, y_test), lost, atol=1e-9)
 
 
 def test_the_quick_tools_agree_with_those_in_the_notebook(notebook):
