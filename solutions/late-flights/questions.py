@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import helpers
 from course.questions import Behaviour, Calculation, Choice, Function, Option, Written, steps
@@ -42,10 +41,11 @@ rule_fidelity = Calculation(
             [0.05, 0.15, 0.35, 0.65],
         ],
     },
-    practice={"morning": 0.2, "evening": 0.4, "boosted": [0.1, 0.2, 0.4, 0.7]},
+    practice={"morning": 0.2, "evening": 0.4, "boosted": [0.15, 0.2, 0.4, 0.6]},
     tolerance=0.005,
     hint="Add up the squared gaps between rule and model. Divide by the sum of the model's "
-    "squared distances from its own mean, and subtract the result from 1.",
+    "squared distances from its own mean, and subtract the result from 1. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 
@@ -193,30 +193,72 @@ def fills_each_part_from_itself(flights: pd.DataFrame, day: pd.Timestamp) -> Any
     return [filled([part])[0] for part in split(labelled(flights), day)]
 
 
+def logistic_weights(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The weights and then the intercept of a lightly penalised fit, by Newton's method."""
+    design = np.column_stack([X, np.ones(len(X))])
+    weights, penalty = np.zeros(design.shape[1]), np.eye(design.shape[1])
+    for _ in range(10):
+        p = expit(design @ weights)
+        curvature = (design.T * (p * (1 - p))) @ design + penalty
+        weights += np.linalg.solve(curvature, design.T @ (y - p) - weights)
+    return weights
+
+
 def draw_archives(rng: np.random.Generator) -> list[Trial]:
-    weather = ["temp", "humid", "wind_speed", "pressure"]
+    """Three decoys are revised just as the leak is, but by the outcomes of other flights."""
+    names = ["hour", "dep_delay", "temp", "dewp", "humid", "wind_speed", "pressure"]
+    flights = complete_flights()
+    features, late = flights[names].to_numpy(dtype=float), flights["late"].to_numpy()
+    # The fifth weather column is useful, and is measured again. A plan gives the leak's place by
+    # size among the four revisions, and then that column's strength and unit. They vary so that
+    # the leak is not always the largest, the smallest or the most important of anything.
+    plans = [(0, 0.3, 2), (0, 0.3, 0.2), (0, 1.7, 0.2), (0, 1.7, 2), (1, 1.7, 0.2), (3, 1.3, 2)]
+    sizes = np.array([1.0, 1.4, 1.9, 2.4])
+    leaks = rng.permutation(np.resize(rng.permutation(np.arange(2, 7)), len(plans)))
     trials = []
-    for strength in (2, 1.5) * 3:  # a weaker leak is seldom the most important feature
-        rows = complete_flights().sample(1400, random_state=rng).sort_index()
-        live, y = rows[["hour", "dep_delay", *weather]], rows["late"].to_numpy()
-        live = ((live - live.mean()) / live.std()).round(2).reset_index(drop=True)
-        leak, noisy, shifted, remeasured = rng.permutation(weather).tolist()
-        archive = live.copy()
-        for table in (archive, live):  # a useful column, just as useful before its revision
-            table[remeasured] = (1.2 * y + rng.normal(size=len(y))).round(2)
-        archive[leak] += rng.choice([-1, 1]) * strength * y
-        archive[noisy] += rng.normal(scale=2.5, size=len(y))
-        archive[shifted] += rng.choice([-1, 1])
-        model = LogisticRegression().fit(archive[:1000].to_numpy(), y[:1000])
+    for leak, (place, strength, unit) in zip(leaks, plans, strict=True):
+        rows = np.sort(rng.choice(len(late), 1400, replace=False))
+        live, y = features[rows], late[rows]
+        live = ((live - live.mean(axis=0)) / live.std(axis=0)).round(2)
+        remeasured, *decoys = rng.permutation([j for j in range(2, 7) if j != leak])
+        # Half of its signal repeats dep_delay, so it can look the best without hiding the leak.
+        signal = y + live[:, 1].clip(-0.5, 0.5)
+        live[:, remeasured] = (unit * (strength * signal + rng.normal(size=len(y)))).round(2)
+        archive, signs = live.copy(), np.sign(live.T @ y)  # a leak adds to what a column knows
+        revisions = (sizes + rng.uniform(0, 0.15, 4)).round(2)
+        archive[:, leak] += signs[leak] * revisions[place] * y
+        for decoy, step in zip(decoys, np.delete(revisions, place), strict=True):
+            others = np.r_[rng.permutation(y[:1000]), rng.permutation(y[1000:])]
+            archive[:, decoy] += signs[decoy] * step * others
+        weights = logistic_weights(archive[:1000], y[:1000]).round(4)
+        archive, live, y = archive[1000:].round(2), live[1000:], y[1000:]
+        # Flights that are otherwise alike trade values, which moves predictions but not scores.
+        rest = np.delete(archive * weights[:-1], remeasured, axis=1).sum(axis=1)
+        for outcome in (0, 1):
+            alike = np.flatnonzero(y == outcome)[np.argsort(rest[y == outcome])]
+            pairs = alike[: len(alike) // 2 * 2].reshape(-1, 2)
+            live[pairs, remeasured] = archive[pairs[:, ::-1], remeasured]
         inputs = {
-            "weights": np.append(model.coef_, model.intercept_).round(4),
-            "archive": archive[1000:].round(2),
-            "live": live[1000:],
-            "y": y[1000:],
+            "weights": weights,
+            "archive": pd.DataFrame(archive, range(1000, 1400), names),
+            "live": pd.DataFrame(live, range(1000, 1400), names),
+            "y": y,
         }
-        roles = {"leak": leak, "noisy": noisy, "shifted": shifted, "remeasured": remeasured}
-        trials.append(Trial(inputs, roles))
-    return trials
+        suspects = usual_suspects(weights, archive, live)
+        truth = {mistake: names[np.argmax(scores)] for mistake, scores in suspects.items()}
+        trials.append(Trial(inputs, {"leak": names[leak], **truth}))
+    return [trials[k] for k in rng.permutation(len(trials))]
+
+
+def usual_suspects(weights: np.ndarray, archive: np.ndarray, live: np.ndarray) -> dict[str, Any]:
+    """How each of three known mistakes scores the columns, so that the judge can recognise it."""
+    revision, log_odds = archive - live, (archive @ weights[:-1] + weights[-1])[:, None]
+    moved = expit(log_odds - revision * weights[:-1]) - expit(log_odds)
+    return {
+        "blames_the_most_changed_column": np.abs(revision).mean(axis=0),
+        "blames_the_shifted_column": np.abs(revision.mean(axis=0)),
+        "blames_what_moves_the_predictions": np.abs(moved).mean(axis=0),
+    }
 
 
 def call_with_archive(
@@ -225,7 +267,8 @@ def call_with_archive(
     columns = list(archive)
 
     def predict(rows: pd.DataFrame) -> np.ndarray:
-        return expit(rows[columns].to_numpy(dtype=float) @ weights[:-1] + weights[-1])
+        in_order = rows if list(rows.columns) == columns else rows[columns]  # picking is slow
+        return expit(in_order.to_numpy(dtype=float) @ weights[:-1] + weights[-1])
 
     return answer(predict, archive, live, y)
 
@@ -238,13 +281,10 @@ def judge_leaks(trials: list[Trial], outputs: list[Any]) -> None:
     if named("leak") == len(trials):
         return
     measured = f"You named the leak in {named('leak')} of {len(trials)} archives."
-    if "dep_delay" in outputs and outputs.count("dep_delay") + named("leak") >= len(trials) - 1:
+    if "dep_delay" in outputs:
         raise Fault("blames_the_most_important_feature", measured)
-    if named("remeasured") + named("leak") == len(trials):
-        raise Fault("blames_what_moves_the_predictions", measured)
-    blamed = {"noisy": "blames_the_most_changed_column", "shifted": "blames_the_shifted_column"}
-    known = next((name for role, name in blamed.items() if named(role) >= len(trials) - 1), None)
-    raise Fault(known, measured)
+    likeliest = max((role for role in trials[0].truth if role != "leak"), key=named)
+    raise Fault(likeliest if named(likeliest) >= len(trials) - 1 else None, measured)
 
 
 find_leak = Behaviour(
@@ -279,16 +319,16 @@ def blames_the_most_important_feature(predict: Predict, archive: Any, live: Any,
 
 
 @find_leak.mistake(
-    "You named the column that was revised most, but those revisions say nothing about the "
-    "outcome. Bring y into your comparison."
+    "You named the column that was revised most, but a large revision need not say anything "
+    "about the outcome. Bring y into your comparison."
 )
 def blames_the_most_changed_column(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
     return (archive - live).abs().mean().idxmax()
 
 
 @find_leak.mistake(
-    "You named the column whose mean moved most. It moved by the same amount for every flight, "
-    "so it cannot give away which were late. Bring y into your comparison."
+    "You named the column whose mean moved most. A revision gives away the outcome only if it "
+    "differs between late and punctual flights. Bring y into your comparison."
 )
 def blames_the_shifted_column(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
     return (archive.mean() - live.mean()).abs().idxmax()
@@ -334,12 +374,17 @@ def draw_days(rng: np.random.Generator) -> list[dict[str, Any]]:
         by_flight = late[whole].std() / np.sqrt(whole.sum())
         days_matter = by_flight < 0.58 * clustered_error(*cases[0])
         if days_matter and error_of_daily_means(*cases[1]) > 1.3 * clustered_error(*cases[1]):
-            seed = int(rng.integers(2**31))
-            return [{"values": values, "days": days, "seed": seed} for values, days in cases]
+            # The tolerance is wide, so the unit varies, or one result would suit most draws.
+            seed, units = int(rng.integers(2**31)), (10 ** rng.uniform(0, 4, 2)).round(1)
+            return [
+                {"values": (unit * values).round(4), "days": days, "seed": seed}
+                for unit, (values, days) in zip(units, cases, strict=True)
+            ]
 
 
 def call_with_rng(answer: Callable[..., Any], values: Any, days: Any, seed: int) -> Any:
-    return answer(values, days, np.random.default_rng(seed))
+    # The seed goes back as text, which no tolerance applies to: a reply suits one draw only.
+    return {"result": answer(values, days, np.random.default_rng(seed)), "seed": str(seed)}
 
 
 day_error = Function(
@@ -442,10 +487,19 @@ def offsets_and_weights(row: pd.Series, others: pd.DataFrame, width: float) -> A
 
 
 def slopes_and_fidelity(
-    offsets: Any, weights: Any, predictions: Any, intercept: bool = True
+    offsets: Any,
+    weights: Any,
+    predictions: Any,
+    intercept: bool = True,
+    weighted_fidelity: bool = True,
 ) -> Any:
-    line = LinearRegression(fit_intercept=intercept).fit(offsets, predictions, weights)
-    return line.coef_, line.score(offsets, predictions, weights)
+    design = np.column_stack([offsets, np.full(len(offsets), float(intercept))])
+    weights = np.ones(len(design)) if weights is None else weights
+    root = np.sqrt(weights)
+    line = np.linalg.lstsq(design * root[:, None], predictions * root, rcond=None)[0]
+    counts = weights if weighted_fidelity else np.ones(len(design))
+    total = np.cov(predictions, aweights=counts, ddof=0)
+    return line[:-1], 1 - np.average((predictions - design @ line) ** 2, weights=counts) / total
 
 
 @local_slopes.oracle
@@ -473,8 +527,7 @@ def slopes_by_least_squares(predict: Predict, row: Any, others: Any, width: floa
 )
 def measures_fidelity_globally(predict: Predict, row: Any, others: Any, width: float) -> Any:
     offsets, weights = offsets_and_weights(row, others, width)
-    line = LinearRegression().fit(offsets, predict(others), weights)
-    return line.coef_, line.score(offsets, predict(others))
+    return slopes_and_fidelity(offsets, weights, predict(others), weighted_fidelity=False)
 
 
 @local_slopes.mistake("The slopes are right. Return the fidelity with them, as a pair.")

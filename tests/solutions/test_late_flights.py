@@ -1,6 +1,7 @@
 """The questions of late-flights that involve chance pass sound answers and fail the others."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -32,14 +33,19 @@ def test_the_planted_leak_stands_far_clear_by_several_measures(questions):
             for name, p in swapped.items()
         }
 
-    margins = []
-    for trial in (trial for _ in range(20) for trial in question.draw(rng)):
-        found = question.probe(harm, **trial.inputs)
-        margins.append(found.pop(trial.truth["leak"]) - np.max(list(found.values()), axis=0))
-    assert np.min(margins) > 0
+    margins = defaultdict(list)  # by the size of the leak and the strength of the other columns
+    for trial in (trial for _ in range(25) for trial in question.draw(rng)):
+        found, leak = question.probe(harm, **trial.inputs), trial.truth["leak"]
+        _, archive, live, y = trial.inputs.values()
+        size = (archive - live)[leak].abs().max()
+        rival = max(abs(np.corrcoef(live[name], y)[0, 1]) for name in live.columns[2:])
+        margin = found.pop(leak) - np.max(list(found.values()), axis=0)
+        margins[size > 1.3, size > 2, rival > 0.45].append(margin)
     # On the square-root scale the margins are close to normal. Six archives must all be right.
-    roots = np.sqrt(margins)
-    assert (6 * norm.sf(roots.mean(axis=0) / roots.std(axis=0)) < 1e-3).all()
+    for alike in margins.values():
+        assert np.min(alike) > 0
+        roots = np.sqrt(alike)
+        assert (6 * norm.sf(roots.mean(axis=0) / roots.std(axis=0)) < 1e-3).all()
 
 
 def test_a_bootstrap_of_days_is_well_within_the_tolerance(questions):
@@ -54,7 +60,8 @@ def test_a_bootstrap_of_days_is_well_within_the_tolerance(questions):
     gaps = []
     for _ in range(100):
         test = question.test(rng)
-        gaps += list(np.divide(question.reply_of(bootstrap, test.calls)["outputs"], test.expected))
+        pairs = zip(question.reply_of(bootstrap, test.calls)["outputs"], test.expected, strict=True)
+        gaps += [got["result"] / expected["result"] for got, expected in pairs]
     gaps = np.array(gaps) - 1
     room = (question.relative - abs(gaps.mean())) / (1.15 * gaps.std())
     assert 2 * 2 * norm.sf(room) < 1e-3  # two cases, two tails
