@@ -1,5 +1,6 @@
 """Hidden reference tests of ice-by-hand."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -27,7 +28,7 @@ ice_points = Calculation(
         "x2": [-0.4, -0.3, 0.3, 0.5, 0.6, 0.7],
     },
     practice={"b0": -0.94, "b1": 1.66, "b2": 1.38, "x2": 0.4},
-    tolerance=0.003,
+    tolerance=0.01,
     hint="Work out b0 + b2 * x2 once. Add b1 * t for each t, and then apply the sigmoid.",
 )
 
@@ -69,8 +70,8 @@ pdp_point = Calculation(
         "c2": steps(1.4, 2.0, 0.1),
         "x2_rows": [[-1.0, 1.0, 2.0], [-1.0, 0.5, 2.5], [-1.0, 1.0, 2.5], [-1.0, 1.0, 1.5]],
     },
-    practice={"c0": -1.0, "c1": 2.0, "c2": 1.0, "x2_rows": [-2.0, 1.0, 2.0]},
-    tolerance=0.003,
+    practice={"c0": -2.5, "c1": 2.0, "c2": 1.0, "x2_rows": [-2.0, 1.0, 2.0]},
+    tolerance=0.006,
     hint="Find the probability of each of the three rows with x1 set to 1, and average the three.",
 )
 
@@ -217,38 +218,93 @@ def takes_the_median(predict: Predict, X: pd.DataFrame, feature: str, grid: np.n
 
 
 def draw_curves(rng: np.random.Generator) -> list[Trial]:
-    grid = np.linspace(-2, 2, 7).round(2) + rng.integers(1, 4)
-    offsets = rng.permutation(np.array([-4.0, -3.5, -3.0, -1.0, 0.5])) + rng.uniform(-0.2, 0.2)
+    grid = (np.linspace(-2, 2, 7) + rng.uniform(1, 3) + rng.uniform(-0.2, 0.2, 7)).round(2)
+    offsets = rng.permutation(np.array([-4.0, -3.5, -3.0, -1.0, 0.5])) + rng.uniform(-0.2, 0.2, 5)
     return [Trial({"grid": grid, "curves": expit(grid + offsets[:, None]).round(4)})]
 
 
-def call_with_axes(answer: Callable[..., Any], grid: np.ndarray, curves: np.ndarray) -> Any:
-    from matplotlib.figure import Figure
+def drawing_on(ax: Any) -> dict[str, Any]:
+    """The points and the look of each line, any separate dots, and the two labels."""
+    from matplotlib.collections import LineCollection, PathCollection
+    from matplotlib.colors import to_hex, to_rgba
 
-    ax = Figure().subplots()
-    answer(ax, grid, curves)
-    lines = [np.asarray(line.get_xydata()) for line in ax.lines]
-    for collection in ax.collections:
-        lines += getattr(collection, "get_segments", list)()
-    return {"lines": lines, "labels": [ax.get_xlabel(), ax.get_ylabel()]}
+    lines, dots = [], []
+    for line in ax.lines:
+        colour = to_hex(to_rgba(line.get_color(), line.get_alpha()), keep_alpha=True)
+        look = [colour, line.get_linewidth(), line.get_linestyle(), len(line.get_path_effects())]
+        if str(line.get_marker()).strip().lower() not in ("none", ""):
+            look += [line.get_marker(), line.get_markersize(), line.get_markerfacecolor()]
+        lines.append({"points": np.asarray(line.get_xydata()), "look": str(look)})
+    for group in ax.collections:
+        if isinstance(group, LineCollection):
+            group.update_scalarmappable()  # colours from a colour map are otherwise set on drawing
+            styles: Any = group.get_edgecolor(), group.get_linewidth(), group.get_linestyle()
+            for k, points in enumerate(group.get_segments()):
+                look = [style[k % len(style)] for style in styles if len(style)]
+                lines.append({"points": points, "look": str(look)})
+        elif isinstance(group, PathCollection):
+            dots.append(np.asarray(group.get_offsets()))
+    x_label = ax.get_xlabel() or ax.figure.get_supxlabel()
+    y_label = ax.get_ylabel() or ax.figure.get_supylabel()
+    return {"lines": lines, "dots": dots, "labels": [x_label, y_label]}
+
+
+def call_with_axes(answer: Callable[..., Any], grid: np.ndarray, curves: np.ndarray) -> Any:
+    """Make the axes pyplot's current ones, so that plt.xlabel works, and leave no trace of them."""
+    import matplotlib.pyplot as plt
+
+    own_figures = plt.get_fignums()
+    current = plt.gcf() if own_figures else None
+    ax = plt.figure().subplots()
+    # In a notebook, plt.show would display this figure and close the student's own.
+    show, plt.show = plt.show, lambda *args, **kwargs: None
+    try:
+        answer(ax, grid, curves)
+        return drawing_on(ax)
+    finally:
+        plt.show = show
+        for number in set(plt.get_fignums()) - set(own_figures):
+            plt.close(number)
+        if current is not None and plt.fignum_exists(current.number):
+            plt.figure(current.number)
+
+
+def plainly_swapped(x_label: str, y_label: str) -> bool:
+    """Whether x names only a prediction and y only a feature. Any other wording may be right."""
+    prediction = r"\bprob|predict(?!or)|\bp ?\(|partial dep|\bpdp?\b|\bice\b|risk|chance|output|^y$"
+    feature = r"feature|grid|predictor|variable|input|\bx_?\{?[\dj]?\b"
+    x, y = x_label.strip().lower(), y_label.strip().lower()
+    x_is_a_prediction = re.search(prediction, x) and not re.search(feature, x)
+    y_is_a_feature = re.search(f"{feature}|value", y) and not re.search(prediction, y)
+    return bool(x_is_a_prediction and y_is_a_feature)
 
 
 def judge_plot(trials: list[Trial], outputs: list[Any]) -> None:
     grid, curves = trials[0].inputs["grid"], trials[0].inputs["curves"]
-    lines = [np.array(line) for line in outputs[0]["lines"] if len(line) == len(grid)]
+    drawing, average = outputs[0], curves.mean(axis=0)
 
-    def drawn(x: np.ndarray, y: np.ndarray) -> bool:
-        return any(np.allclose(line, np.column_stack([x, y]), atol=1e-3) for line in lines)
+    def follows(points: Any, x: np.ndarray, y: np.ndarray) -> bool:
+        return len(points) == len(x) and np.allclose(points, np.column_stack([x, y]), atol=1e-3)
 
-    if drawn(np.arange(len(grid)), curves[0]):
+    def looks(x: np.ndarray, y: np.ndarray) -> set[str]:
+        """The look of each line through these points. It is empty if there is no such line."""
+        return {line["look"] for line in drawing["lines"] if follows(line["points"], x, y)}
+
+    if looks(np.arange(len(grid)), curves[0]):
         raise Fault("plots_against_position")
-    if missing := sum(not drawn(grid, curve) for curve in curves):
-        known = "draws_only_the_average" if drawn(grid, curves.mean(axis=0)) else None
+    of_curves, of_average = [looks(grid, curve) for curve in curves], looks(grid, average)
+    if missing := of_curves.count(set()):
+        known = "draws_only_the_average" if of_average else None
         raise Fault(known, f"{missing} of the {len(curves)} ICE curves are not on `ax`.")
-    if not drawn(grid, curves.mean(axis=0)):
+    if not of_average:
         raise Fault("leaves_out_the_average")
-    if not all(label.strip() for label in outputs[0]["labels"]):
+    if not all(label.strip() for label in drawing["labels"]):
         raise Fault("leaves_axes_unlabelled")
+    if plainly_swapped(*drawing["labels"]):
+        raise Fault("swaps_the_labels")
+    dotted = any(follows(points, grid, average) for points in drawing["dots"])
+    if not dotted and 2 * sum(of_average <= look for look in of_curves) > len(curves):
+        raise Fault("hides_the_average")
 
 
 plot_curves = Behaviour(
@@ -291,6 +347,26 @@ def leaves_out_the_average(ax: Any, grid: np.ndarray, curves: np.ndarray) -> Non
 def leaves_axes_unlabelled(ax: Any, grid: np.ndarray, curves: np.ndarray) -> None:
     ax.plot(grid, curves.T)
     ax.plot(grid, curves.mean(axis=0))
+
+
+@plot_curves.mistake(
+    "Your two labels are swapped. The horizontal axis holds the values of the feature, and the "
+    "vertical axis holds the predicted probability."
+)
+def swaps_the_labels(ax: Any, grid: np.ndarray, curves: np.ndarray) -> None:
+    ax.plot(grid, curves.T, color="grey")
+    ax.plot(grid, curves.mean(axis=0), color="black")
+    ax.set(xlabel="Predicted probability", ylabel="Value of the feature")
+
+
+@plot_curves.mistake(
+    "The PDP is there, but it looks just like the ICE curves, so a reader cannot find it. "
+    "Give it its own width, colour or line style."
+)
+def hides_the_average(ax: Any, grid: np.ndarray, curves: np.ndarray) -> None:
+    ax.plot(grid, curves.T, color="grey")
+    ax.plot(grid, curves.mean(axis=0), color="grey")
+    ax.set(xlabel="Value of the feature", ylabel="Predicted probability")
 
 
 fanning_curves = Choice(
