@@ -24,10 +24,11 @@ seeing_and_doing = Calculation(
         "buy_without": [[0.5, 0.1], [0.6, 0.1], [0.6, 0.2], [0.7, 0.2]],
         "lift": [[0.02, 0.1], [0.01, 0.12], [0.0, 0.08], [0.03, 0.15]],
     },
-    practice={"keen": 0.4, "download": [0.75, 0.25], "buy_without": [0.5, 0.1], "lift": [0, 0.1]},
+    practice={"keen": 0.25, "download": [0.75, 0.2], "buy_without": [0.6, 0.1], "lift": [0, 0.1]},
     tolerance=0.002,
     hint="Draw up the chapter's table for 1,000 customers, and read the first number from its "
-    "last row. For the second, count the purchases if all 1,000 have the app, and if none has.",
+    "last row. For the second, count the purchases if all 1,000 have the app, and if none has. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 
@@ -138,7 +139,9 @@ def draw_records(rng: np.random.Generator) -> list[dict[str, Any]]:
         share = np.array([0.8, 0.7, 0.6, 0.5, 0.3, 0.15])[kind]
         place = np.arange(len(kind)) - np.searchsorted(kind, kind)
         given = (place < share * np.bincount(kind)[kind]).astype(int)
-        spent = 60 - 9 * kind + given * (14 - 3 * kind) + rng.normal(0, 2, len(kind))
+        spent = (
+            60 - 9 * kind + given * (rng.uniform(14, 60) - 3 * kind) + rng.normal(0, 2, len(kind))
+        )
         records = pd.DataFrame({"age": kind % 2, "region": kind // 2, feature: given})
         records = records.assign(spent=spent.round(1)).iloc[rng.permutation(len(kind))]
         cases.append({"records": records, "feature": feature, "columns": columns})
@@ -228,20 +231,24 @@ def draw_effects(rng: np.random.Generator) -> list[Trial]:
     return [Trial({"effect": effect, "seed": rng.integers(2**32)}) for effect in effects]
 
 
-def call_twice(answer: Callable[..., Any], effect: float, seed: int) -> dict[str, Any] | None:
-    """Count the customers by (unhappy, called, left), in the records and in a trial."""
+def toss_coins(rng: np.random.Generator) -> Array:
+    return rng.integers(2, size=CUSTOMERS, dtype=np.uint8)
+
+
+def call_twice(answer: Callable[..., Any], effect: float, seed: int) -> list[str] | None:
+    """The columns unhappy, called and left of the records and then of a trial, a bit a customer."""
     rng = np.random.default_rng(seed)
-    coin = rng.integers(2, size=CUSTOMERS)
-    tables = answer(CUSTOMERS, effect, rng, None), answer(CUSTOMERS, effect, rng, coin.copy())
-    counts = []
-    for table in tables:
+    coin = toss_coins(rng).astype(int)
+    columns = []
+    for table in (answer(CUSTOMERS, effect, rng, None), answer(CUSTOMERS, effect, rng, coin)):
         if not isinstance(table, pd.DataFrame | dict):
             return None
-        values = pd.DataFrame(table).reindex(columns=["unhappy", "called", "left"]).to_numpy(float)
-        if len(values) != CUSTOMERS or not ((values == 0) | (values == 1)).all():
-            return None
-        counts.append(np.bincount(values.astype(int) @ [4, 2, 1], minlength=8).reshape(2, 2, 2))
-    return {"counts": counts, "follows the coin": np.array_equal(tables[1]["called"], coin)}
+        for name in ("unhappy", "called", "left"):
+            values = np.asarray(table.get(name, ()), dtype=float)
+            if values.shape != (CUSTOMERS,) or not ((values == 0) | (values == 1)).all():
+                return None
+            columns.append(np.packbits(values == 1).tobytes().hex())
+    return columns
 
 
 def rate_gap(counts: Array) -> float:
@@ -253,9 +260,12 @@ def judge_world(trials: list[Trial], outputs: list[Any]) -> None:
     for trial, output in zip(trials, outputs, strict=True):
         if output is None:
             raise Fault("returns_the_wrong_table")
-        if not output["follows the coin"]:
+        bits = np.unpackbits(np.frombuffer(bytes.fromhex("".join(output)), dtype=np.uint8))
+        unhappy, called, left = bits.reshape(2, 3, CUSTOMERS).swapaxes(0, 1)
+        if not np.array_equal(called[1], toss_coins(np.random.default_rng(trial.inputs["seed"]))):
             raise Fault("ignores_the_coin")
-        counts = np.array(output["counts"], dtype=float).reshape(2, 2, 2, 2)
+        cells = [np.bincount(table, minlength=8) for table in 4 * unhappy + 2 * called + left]
+        counts = np.array(cells, dtype=float).reshape(2, 2, 2, 2)
         records, tested = counts
         effect, sizes = trial.inputs["effect"], counts.sum(axis=3)
         seen, found = rate_gap(records.sum(axis=0)), rate_gap(tested.sum(axis=0))
@@ -371,7 +381,8 @@ def draw_invitations(rng: np.random.Generator) -> list[dict[str, Any]]:
     for n, share in [(300, 0.3), (400, 0.6)]:
         keen, invited = rng.random(n) < 0.4, rng.random(n) < share
         app = rng.random(n) < 0.05 + 0.6 * keen + 0.3 * invited
-        bought = rng.random(n) < 0.1 + 0.5 * keen + 0.3 * app
+        # The invitation also works as an advertisement, by a different amount in each trial.
+        bought = rng.random(n) < 0.1 + 0.3 * keen + 0.2 * app + rng.uniform(0, 0.4) * invited
         columns = {"app": app, "invited": invited, "bought": bought}
         cases.append({"trial": pd.DataFrame(columns).astype(int)})
     return cases

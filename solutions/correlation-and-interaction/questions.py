@@ -81,7 +81,9 @@ def draw_groups(rng: np.random.Generator) -> list[dict[str, Any]]:
         values = rng.normal(size=(n, 1)) + 0.4 * rng.normal(size=(n, 4))
         values[:, 2] = rng.normal(size=n)
         X = pd.DataFrame(values.round(2), rng.permutation(n), ["x1", "x2", "x3", "x4"])
-        weights = (np.array([1, 1, 1, -0.3]) * rng.uniform(1, 3) * rng.uniform(1, 1.2, 4)).round(2)
+        # The tolerance is wide, so the unit varies, or one result would suit many draws.
+        unit = 10 ** rng.uniform(0, 2.5)
+        weights = (np.array([1, 1, 1, -0.3]) * unit * rng.uniform(1, 1.2, 4)).round(2)
         y = (X.to_numpy() @ weights + 1.6 * weights[0] * rng.normal(size=n)).round(2)
         seed = rng.integers(2**32)
         cases.append({"weights": weights, "X": X, "y": y, "columns": columns, "seed": seed})
@@ -96,7 +98,8 @@ def call_with_group(
 
     before = X.copy()
     result = answer(predict, X, y, columns, np.random.default_rng(seed))
-    return {"result": result, "X unchanged": X.equals(before)}
+    # The seed goes back as text, which no tolerance applies to: a reply suits one draw only.
+    return {"result": result, "X unchanged": X.equals(before), "seed": str(seed)}
 
 
 grouped_importance = Function(
@@ -475,28 +478,46 @@ def draw_rows(rng: np.random.Generator) -> list[Trial]:
     trials = []
     for centre in (rng.uniform(3, 6), rng.uniform(-40, -20)):
         x1, x2 = rng.normal(size=200), centre + rng.uniform(1, 3) * rng.exponential(size=200)
-        trials.append(Trial({"X": pd.DataFrame({"x1": x1, "x2": x2}).round(3)}))
+        X = pd.DataFrame({"x1": x1, "x2": x2}).round(3)
+        trials.append(Trial({"X": X, "seed": rng.integers(2**32)}))
     return trials
 
 
-def call_and_question(answer: Tool, X: pd.DataFrame) -> dict[str, Any] | None:
-    """Collect predictions for the real rows, for some of them alone, and for altered rows."""
+def asking_order(n_rows: int, seed: int) -> Array:
+    """The order in which 22 copies of the rows are asked: two as they are, and 20 with x1 set."""
+    return np.random.default_rng(seed).permutation(22 * n_rows)
+
+
+def call_and_question(answer: Tool, X: pd.DataFrame, seed: int) -> dict[str, Any] | None:
+    """Collect predictions for real and altered rows, all mixed, and for some real rows alone."""
     predict = answer(X.copy())
     if not callable(predict):
         return None
-    alone = [np.ravel(predict(X.iloc[[i]].copy()))[0] for i in range(5)]
-    altered = [np.ravel(predict(X.assign(x1=t))) for t in np.sort(X["x1"])[5::10]]
-    return {"real": np.ravel(predict(X.copy())), "alone": alone, "altered": altered}
+    x1, x2 = X["x1"].to_numpy(), X["x2"].to_numpy()
+    order = asking_order(len(X), seed)
+    x1 = np.r_[x1, x1, np.repeat(np.sort(x1)[5::10], len(X))]
+    mixed = pd.DataFrame({"x1": x1[order], "x2": x2[order % len(X)]})
+    alone = [np.ravel(predict(X.iloc[i : i + 1].copy()))[0] for i in range(5)]
+    return {"mixed": np.ravel(predict(mixed)), "alone": alone}
 
 
 def judge_model(trials: list[Trial], outputs: list[Any]) -> None:
     for trial, output in zip(trials, outputs, strict=True):
         if output is None:
             raise Fault("returns_predictions")
-        real, altered = (np.array(output[key], dtype=float) for key in ("real", "altered"))
-        if len(real) != len(trial.inputs["X"]) or not 0 < real.std() < np.inf:
+        n_rows = len(trial.inputs["X"])
+        order = asking_order(n_rows, trial.inputs["seed"])
+        mixed = np.array(output["mixed"], dtype=float)
+        if mixed.shape != order.shape:
+            raise Fault(None, "The model must give one number for each row that it is sent.")
+        copies = np.empty((22, n_rows))
+        copies.flat[order] = mixed
+        real, again, altered = copies[0], copies[1], copies[2:]
+        if not 0 < real.std() < np.inf:
             raise Fault(None, "The model must give each row a finite number, not all the same.")
-        if not np.allclose(output["alone"], real[:5], rtol=0, atol=1e-6 * real.std()):
+        # Only predictions for these very rows agree wherever the hidden order repeats a row.
+        repeated = np.r_[again, output["alone"]]
+        if not np.allclose(repeated, np.r_[real, real[:5]], rtol=0, atol=1e-6 * real.std()):
             raise Fault("looks_at_the_other_rows")
         span = np.ptp(altered.mean(axis=1)) / real.std()
         reliance = np.mean((altered - real) ** 2) / real.var()

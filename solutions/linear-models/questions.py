@@ -23,7 +23,7 @@ common_scale = Calculation(
         "sd_y": steps(18, 24, 1),
     },
     practice={"beta": [0.5, 4.0], "sd": [30, 1.5], "sd_y": 20},
-    tolerance=0.005,
+    tolerance=0.02,
     hint="For each feature, find the minutes that one standard deviation of it is worth. "
     "Then express those minutes in standard deviations of the target.",
 )
@@ -203,10 +203,11 @@ group_spread = Calculation(
     points=2,
     chapter=CORRELATED,
     numbers={"k": [4, 5, 6], "each": steps(0.04, 0.07, 0.01), "rho": steps(0.6, 0.85, 0.05)},
-    practice={"k": 3, "each": 0.1, "rho": 0.5},
+    practice={"k": 3, "each": 0.1, "rho": 0.4},
     tolerance=0.002,
     hint="The variance of a sum is the sum of the variances plus twice the covariance of each "
-    "pair. Count the pairs, and take the square root last.",
+    "pair. Count the pairs, and take the square root last. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 
@@ -250,17 +251,26 @@ def draw_pairs(rng: np.random.Generator) -> list[Trial]:
     ]
 
 
+def sending_order(n: int, seed: int) -> np.ndarray:
+    """A table often suits another size too, so its cells travel in an order that the seed sets."""
+    return np.random.default_rng([seed, 1]).permutation(3 * n)
+
+
 def call_with_size(answer: Callable[..., Any], n: int, size: float, seed: int) -> Any:
     table = answer(n, size, np.random.default_rng(seed))
     labelled = isinstance(table, dict | pd.DataFrame)
-    return np.asarray(pd.DataFrame(table)[["x1", "x2", "y"]] if labelled else table)
+    values = np.asarray(pd.DataFrame(table)[["x1", "x2", "y"]] if labelled else table)
+    return values.ravel()[sending_order(n, seed)] if values.shape == (n, 3) else str(values.shape)
 
 
 def judge_pairs(trials: list[Trial], outputs: list[Any]) -> None:
     for trial, output in zip(trials, outputs, strict=True):
-        table, size = np.array(output, dtype=float), trial.inputs["size"]
-        if table.shape != (trial.inputs["n"], 3):
-            raise Fault(None, f"You gave the shape {table.shape}, not n rows and 3 columns.")
+        n, size, seed = (trial.inputs[name] for name in ("n", "size", "seed"))
+        if isinstance(output, str):
+            raise Fault(None, f"You gave the shape {output}, not n rows and 3 columns.")
+        cells = np.empty(3 * n)
+        cells[sending_order(n, seed)] = np.array(output, dtype=float)
+        table = cells.reshape(n, 3)
         rho, with_x1, with_x2 = np.corrcoef(table.T)[[0, 0, 1], [1, 2, 2]]
         if abs(rho) > 1 - 1e-12:
             raise Fault("copies_the_feature")

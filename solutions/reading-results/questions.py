@@ -25,10 +25,11 @@ longer_route = Calculation(
         "extra_km": [20, 25, 30],
         "before": steps(0.15, 0.35, 0.05),
     },
-    practice={"b": 0.8, "sd_km": 20, "extra_km": 15, "before": 0.4},
+    practice={"b": 1.6, "sd_km": 30, "extra_km": 20, "before": 0.4},
     tolerance=0.005,
     hint="Turn the extra distance into standard deviations, and those into log odds. "
-    "Then go from the probability to the odds, multiply, and come back.",
+    "Then go from the probability to the odds, multiply, and come back. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 
@@ -80,7 +81,8 @@ brier_importance = Calculation(
     },
     practice={"intact": 0.15, "shuffled": [0.19, 0.22, 0.175]},
     tolerance=0.0005,
-    hint="Find how much worse each shuffle made the score, and average the three changes.",
+    hint="Find how much worse each shuffle made the score, and average the three changes. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 
@@ -277,9 +279,10 @@ flag_jump = Calculation(
     points=1,
     chapter=COEFFICIENTS,
     numbers={"b_flag": steps(0.6, 1.4, 0.1), "share": [0.02, 0.03, 0.04, 0.05, 0.06]},
-    practice={"b_flag": 0.5, "share": 0.1},
+    practice={"b_flag": 0.5, "share": 0.07},
     tolerance=0.03,
-    hint="Find the flag's standard deviation, and then how many of those fit between 0 and 1.",
+    hint="Find the flag's standard deviation, and then how many of those fit between 0 and 1. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 

@@ -75,9 +75,10 @@ three_players = Calculation(
         "together": [54, 57, 60, 63],
     },
     practice={"none": 3, "alone": [9, 6, 3], "pairs": [18, 12, 9], "together": 36},
-    tolerance=0.01,
+    tolerance=0.02,
     hint="Write down the six orders of A, B and C. In each, note what every feature adds when it "
-    "arrives, and average. Your three values must add up to together - none.",
+    "arrives, and average. Your three values must add up to together - none. "
+    "Round only at the end: a value that is rounded on the way can move the answer too far.",
 )
 
 

@@ -136,11 +136,15 @@ def takes_the_margin_for_the_error(se_one: float, se_four: float, margin: float)
 
 
 def draw_simulations(rng: np.random.Generator) -> list[dict[str, Any]]:
-    plans = [(200, 0.3, 1.0), (300, -0.6, 1.3)]
     return [
-        {"n_samples": n, "bias": bias, "reach": reach, "truth": round(rng.uniform(2, 5), 2)}
-        | {"seed": rng.integers(2**32)}
-        for n, bias, reach in plans
+        {
+            "n_samples": rng.integers(140, 180),
+            "bias": round(side * rng.uniform(0.2, 0.7), 2),
+            "reach": round(rng.uniform(0.6, 1.6), 2),
+            "truth": round(rng.uniform(2, 5), 2),
+            "seed": rng.integers(2**32),
+        }
+        for side in (1, -1, -1)
     ]
 
 

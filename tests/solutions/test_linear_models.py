@@ -47,7 +47,12 @@ def test_the_range_is_applied_to_a_case_worked_by_hand():
     # Both features have the SD sqrt(24² + 7²) = 25, and their difference has the SD 14.
     common, gap = np.array([-24, -24, 24, 24]), np.array([-7, 7, -7, 7])
     table = np.column_stack([common + gap, common - gap, 2 * gap])
-    QUESTION.criteria([Trial({"n": 4, "size": 25 / 14 - 0.01})], [table])
+
+    def judge_for(size):
+        trial = Trial({"n": 4, "size": size, "seed": 0})
+        QUESTION.criteria([trial], [QUESTION.probe(lambda *_: table, **trial.inputs)])
+
+    judge_for(25 / 14 - 0.01)
     for size in (25 / 14 + 0.01, 25 / 28 - 0.01):
         with pytest.raises(Fault, match="1.79 and -1.79"):
-            QUESTION.criteria([Trial({"n": 4, "size": size})], [table])
+            judge_for(size)
