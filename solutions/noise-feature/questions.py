@@ -337,7 +337,7 @@ WORLDS = {
     "small, with a strong effect": [((50, 60), 0.5, 0.1, 5.5, 5.5)],
     "large, with a weak effect": [
         (LARGE, 0.5, 0.1, 5.2, 5.2),
-        (LARGE, 0.15, 0.1, 5.8, 5.8),
+        (LARGE, 0.15, 0.1, 6.2, 6.2),
         (LARGE, 0.5, 1.0, 5.4, 5.4),
     ],
 }
