@@ -251,6 +251,7 @@ shuffle_given = Behaviour(
     draw=draw_ties,
     probe=call_with_rng,
     criteria=judge_shuffles,
+    ready_made=("conditional_importance",),
     hint="Let rows trade values only with rows that have nearly the same `other`, or trade only "
     "what a flexible fit to `other` leaves over.",
 )
@@ -332,6 +333,7 @@ ale_curve = Function(
     draw=draw_bins,
     probe=call_with_model,
     ready_made=("accumulated_effects",),
+    allowed=("partial_dependence",),
     hint="Take the bins one at a time. Predict for that bin's rows at its two edges, and average "
     "the change. The curve starts at 0, and each bin adds its mean change.",
 )

@@ -476,6 +476,7 @@ local_slopes = Function(
     probe=call_with_curved_model,
     relative=0.01,
     ready_made=("local_surrogate", "lime"),
+    allowed=("coefficients",),
     hint="Compute d first, and then one weight a row from the sum of its squared entries. "
     "Regress the model's predictions on d with those weights, and use them again in the R².",
 )
@@ -612,6 +613,7 @@ rebook = Function(
     draw=draw_bookings,
     probe=call_with_booking,
     ready_made=("counterfactuals",),
+    allowed=("partial_dependence",),
     hint="Predict for every pair of hour and carrier, the booked pair included. Keep those that "
     "meet the goal, and sort them by distance and then by prediction.",
 )

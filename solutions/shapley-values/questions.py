@@ -168,6 +168,7 @@ game_shares = Function(
     draw=draw_games,
     probe=call_with_game,
     ready_made=READY_MADE,
+    allowed=("shapley_weight",),
     hint="For each player, go through every coalition of the others, the empty one included. "
     "Weight what the player adds to it as in question 1, and sum.",
 )
@@ -269,6 +270,7 @@ coalition_value = Function(
     draw=draw_coalitions,
     probe=call_with_row,
     ready_made=READY_MADE,
+    allowed=("shapley_weight",),
     hint="Copy the background, and overwrite each column of the coalition with the row's value. "
     "Predict for all those rows, and average.",
 )
@@ -340,6 +342,7 @@ explain_row = Function(
     draw=draw_rows,
     probe=call_with_row,
     ready_made=READY_MADE,
+    allowed=("shapley_weight",),
     hint="The players are the columns, and the game is a function of the coalition alone that "
     "gives its value for this row and background. Leave the background as it was.",
 )
@@ -425,6 +428,7 @@ repaired_terms = Function(
     draw=draw_pipelines,
     probe=call_with_pipeline,
     ready_made=("local_contributions", *READY_MADE),
+    allowed=("coefficients", "shapley_weight"),
     hint="Ask in which units the coefficients are, and for which row the intercept is the "
     "model's log odds. Return the base first.",
 )

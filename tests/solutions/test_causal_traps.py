@@ -68,7 +68,7 @@ def test_luck_fails_a_sound_world_less_than_once_in_a_thousand():
 
 
 def test_the_prompt_states_the_marks():
-    text = ASSIGNMENT.source.read_text(encoding="utf-8")
+    text = ASSIGNMENT.paths.source.read_text(encoding="utf-8")
     for phrase in (
         "draws {CUSTOMERS:,} customers",
         "to within {SLACK}",

@@ -109,7 +109,7 @@ def test_a_guessed_centre_fails(centre):
 
 
 def test_the_prompts_state_the_marks():
-    text = ASSIGNMENT.source.read_text(encoding="utf-8")
+    text = ASSIGNMENT.paths.source.read_text(encoding="utf-8")
     for phrase in (
         "between {LEAST_SCATTER} and {MOST_SCATTER} times",
         "between \N{MINUS SIGN}{MOST_KEPT} and {MOST_KEPT}",

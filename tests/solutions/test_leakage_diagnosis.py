@@ -127,7 +127,7 @@ def test_a_good_choice_with_a_missing_score_fails():
 
 
 def test_the_prompt_states_the_marks():
-    text = ASSIGNMENT.source.read_text(encoding="utf-8")
+    text = ASSIGNMENT.paths.source.read_text(encoding="utf-8")
     for phrase in (
         "at least {FEWEST_GOOD[1]} of the {OF_EACH_KIND} data sets with one",
         "at least {FEWEST_GOOD[3]} of the {OF_EACH_KIND} with three",

@@ -62,7 +62,7 @@ def test_the_prompt_describes_the_data_sets_and_the_marks(draws):
     rows, shares = np.array([QUESTION.probe(summary, **t.inputs)["keep"] for t in draws[0]]).T
     assert (((rows >= 30) & (rows <= 60)) | ((rows >= 1400) & (rows <= 1800))).all()
     np.testing.assert_allclose([shares.min(), shares.max()], [1 / 125, 1 / 2], rtol=0.15)
-    text = ASSIGNMENT.source.read_text(encoding="utf-8")
+    text = ASSIGNMENT.paths.source.read_text(encoding="utf-8")
     for phrase in (
         "30 to 60 training rows",
         "1,400 to 1,800",

@@ -78,7 +78,7 @@ def test_mistakes_and_guessed_widths_fail(method, trials):
 
 
 def test_the_prompt_states_the_marks_and_its_promise_holds():
-    text = ASSIGNMENT.source.read_text(encoding="utf-8")
+    text = ASSIGNMENT.paths.source.read_text(encoding="utf-8")
     for phrase in (
         *(f"{{SAMPLES}} samples of {rows} rows" for rows, _ in MARKS["WORLDS"]),
         "At least {FEWEST_HITS} of the 100",
