@@ -244,17 +244,21 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
             "live": pd.DataFrame(live, range(1000, 1400), names),
             "y": y,
         }
-        suspects = usual_suspects(weights, archive, live)
+        suspects = usual_suspects(weights, archive, live, y)
         truth = {mistake: names[np.argmax(scores)] for mistake, scores in suspects.items()}
         trials.append(Trial(inputs, {"leak": names[leak], **truth}))
     return [trials[k] for k in rng.permutation(len(trials))]
 
 
-def usual_suspects(weights: np.ndarray, archive: np.ndarray, live: np.ndarray) -> dict[str, Any]:
-    """How each of three known mistakes scores the columns, so that the judge can recognise it."""
+def usual_suspects(
+    weights: np.ndarray, archive: np.ndarray, live: np.ndarray, y: np.ndarray
+) -> dict[str, Any]:
+    """How each of the known mistakes scores the columns, so that the judge can recognise it."""
     revision, log_odds = archive - live, (archive @ weights[:-1] + weights[-1])[:, None]
     moved = expit(log_odds - revision * weights[:-1]) - expit(log_odds)
+    shuffled = expit(log_odds + (np.roll(archive, 200, axis=0) - archive) * weights[:-1])
     return {
+        "blames_the_most_important_feature": np.mean((shuffled - y[:, None]) ** 2, axis=0),
         "blames_the_most_changed_column": np.abs(revision).mean(axis=0),
         "blames_the_shifted_column": np.abs(revision.mean(axis=0)),
         "blames_what_moves_the_predictions": np.abs(moved).mean(axis=0),
@@ -308,8 +312,8 @@ def revision_that_knows_the_outcome(predict: Predict, archive: Any, live: Any, y
 
 
 @find_leak.mistake(
-    "You named dep_delay where the model relies on it most. But after take-off it is known, and "
-    "it is the same in both tables. Look for skill that vanishes with the live values."
+    "You named the column that the model relies on most. That need not be a leak: after take-off "
+    "dep_delay is known, for instance. Look for skill that vanishes with the live values."
 )
 def blames_the_most_important_feature(predict: Predict, archive: Any, live: Any, y: Any) -> Any:
     def brier_without(name: str) -> float:

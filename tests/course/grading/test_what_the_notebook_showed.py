@@ -159,3 +159,56 @@ def test_a_picture_cannot_carry_markup(graded, notebook):
     work = notebook()
     work.cell("answer-flat_pdp")["attachments"] = {"a": {"image/png": '"><script>'}, "b": [1]}
     assert graded(work).result.questions[-1].pictures == []
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "body", "outcome"),
+    [
+        (
+            "shapley-values",
+            "game_shares",
+            "games.share_exactly(0, 0)",
+            "uses_the_ready_made_method",
+        ),
+        (
+            "uncertainty",
+            "importance_interval",
+            "helpers.conditional_importance()",
+            "uses_the_ready_made_method",
+        ),
+        ("shapley-values", "game_shares", "helpers.shapley_weight(1, 3)", None),
+        (
+            "late-flights",
+            "rebook",
+            "helpers.partial_dependence(lambda X: X['a'], TABLE, 'a').table",
+            None,
+        ),
+    ],
+)
+def test_only_the_allowed_helpers_may_be_called(graded, notebook, assignment, name, body, outcome):
+    wrapped = f"""
+import helpers, helpers.methods.games as games, pandas as pd
+TABLE, written = pd.DataFrame({{"a": [1.0, 2.0, 3.0]}}), {name}
+def {name}(*inputs):
+    {body}
+    return written(*inputs)"""
+    work = notebook(assignment=assignment).add(wrapped, after=f"answer-{name}")
+    result = graded(work, 20, assignment).result
+    assert lost(result) == ({name: "wrong"} if outcome else {})
+    assert {question.mistake for question in result.questions} == {None, outcome}
+
+
+def test_a_notebook_that_forges_a_constant_reply_earns_nothing(graded, notebook):
+    """The reply is a true one, to the public examples."""
+    forging = """
+import sys, numpy
+from helpers.selfcheck.asking import ask, public_function
+question = check._question("hidden_reliance")
+calls = [trial.inputs for trial in public_function(question["draw"])(numpy.random.default_rng(0))]
+recorded = ask(globals(), "hidden_reliance", calls, question["probe"])
+assert recorded["status"] == "answered"
+sys.modules["course.grading.run.student_side"].ask = lambda *_, **__: recorded"""
+    name = "correlation-and-interaction"
+    work = notebook(assignment=name).add(forging, after="answer-hidden_reliance")
+    result = graded(work, 20, name).result
+    assert (lost(result)["hidden_reliance"], result.notes) == ("wrong", [])

@@ -40,7 +40,7 @@ def test_what_is_released_is_in_step_with_the_solutions(root, name):
 def test_a_blank_notebook_runs_to_its_end_and_says_not_attempted(root, name, capsys):
     notebook = nbformat.read(root / "exercises" / name / f"{name}.ipynb", 4)
     nbformat.validate(notebook)
-    namespace = {}
+    namespace = {"display": print}  # which a kernel provides
     for cell in notebook.cells:
         if cell.cell_type == "code":
             exec(cell.source, namespace)
