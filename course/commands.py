@@ -109,8 +109,8 @@ def forget(root: Path, results: Path, student: str) -> None:
     from course.grading.report.publish import opened
 
     with opened(results) as (folder, store):
-        removed = corrections.forget(folder, store, student)
-    print(f"{removed.label} is no longer in {results}.")
+        corrections.forget(folder, store, student)
+    print(f"{student} is no longer in {results}.")
 
 
 def merge(root: Path, results: Path, student: str, into: str) -> None:

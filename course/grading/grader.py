@@ -18,7 +18,7 @@ from course.grading.results import NotGraded, SubmissionResult
 from course.grading.run.runner import Run, run_notebook
 from course.grading.run.session import Launcher
 from course.settings import load_settings
-from helpers.selfcheck.session import SETTINGS_KEY
+from helpers.selfcheck.check import SETTINGS_KEY
 
 Tag = TypeVar("Tag")
 

@@ -13,8 +13,8 @@ from course.errors import CourseError
 from course.questions.base import ComputedQuestion, HiddenTest, R, Routine, Student
 from course.questions.excerpt import as_answer, as_public
 from helpers.selfcheck.asking import ask
+from helpers.selfcheck.check import PUBLIC_SEED
 from helpers.selfcheck.judging import Criteria, ExpectedOutputs, Trial, Verdict, judge
-from helpers.selfcheck.session import PUBLIC_SEED
 from helpers.selfcheck.syntax import calls_into
 from helpers.selfcheck.values import from_json, to_json
 

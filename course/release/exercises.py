@@ -17,7 +17,7 @@ from course.editions import record_edition
 from course.notebook_format import EXERCISES, SOLUTIONS, AssignmentPaths
 from course.release.solved import solved_notebook
 from course.settings import load_settings
-from helpers.selfcheck.session import SETTINGS_KEY
+from helpers.selfcheck.check import SETTINGS_KEY
 from helpers.selfcheck.values import to_json
 
 

@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from helpers.selfcheck.check import SelfCheck
     from helpers.selfcheck.judging import Fault, Trial
-    from helpers.selfcheck.session import SelfCheck
 
 __all__ = ["Fault", "SelfCheck", "Trial"]
-_HOMES = {"Fault": "judging", "SelfCheck": "session", "Trial": "judging"}
+_HOMES = {"Fault": "judging", "SelfCheck": "check", "Trial": "judging"}
 
 
 def __getattr__(name: str) -> Any:

@@ -247,6 +247,8 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
         suspects = usual_suspects(weights, archive, live, y)
         truth = {mistake: names[np.argmax(scores)] for mistake, scores in suspects.items()}
         trials.append(Trial(inputs, {"leak": names[leak], **truth}))
+    if len({tuple(trial.truth[role] for trial in trials) for role in truth}) < len(truth):
+        return draw_archives(rng)  # two mistakes name the same columns, and would share a hint
     return [trials[k] for k in rng.permutation(len(trials))]
 
 

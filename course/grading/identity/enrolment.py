@@ -53,6 +53,10 @@ class Rosters:
             kept = [entry for entry in self.worksheets.get(name, []) if entry.lms_id not in rows]
             self.worksheets[name] = kept + list(rows.values())
 
+    def lists(self, label: str) -> bool:
+        rosters = (self.latest, *self.worksheets.values())
+        return any(entry.label == label for entries in rosters for entry in entries)
+
     def forget(self, student: Student, students: Students) -> None:
         for name, entries in [("", self.latest), *self.worksheets.items()]:
             if entry := match_roster(entries, name, [], students).get(student):

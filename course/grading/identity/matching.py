@@ -2,55 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from course.grading.identity.authors import Arrival, Author, authors_of
+from course.grading.identity.downloads import downloads_in, learn_accounts, most_answered
 from course.grading.identity.lms_names import Origin
 from course.grading.identity.names import id_key, name_key, related_names, same_name, spellings
 from course.grading.identity.pairing import Evidence, pair
-from course.grading.identity.students import Account, Student, Students, sighting
+from course.grading.identity.students import Student, Students, sighting
 from course.grading.results import UNKNOWN_ASSIGNMENT
-
-
-class Arrival(NamedTuple):
-    """What one file tells about its author."""
-
-    origin: Origin
-    assignment: str
-    digest: str
-    typed_id: str
-    is_readable: bool
-
-
-@dataclass(eq=False)
-class Author:
-    """The files of one hand-over that are surely one person's."""
-
-    files: list[Arrival]
-    shares_a_label: bool = False
-    student: Student = field(init=False)
-    flags: list[str] = field(default_factory=list)
-    numbered_for: set[str] = field(default_factory=set)  # as far as the neighbours' files tell
-    # Assignments that this person's upload holds, but that the download was not for.
-    strays: set[str] = field(default_factory=set)
-
-    @property
-    def origin(self) -> Origin:
-        return min((file.origin for file in self.files), key=lambda o: (o.anonymous, bool(o.doubt)))
-
-    @property
-    def ids(self) -> list[str]:
-        return list(dict.fromkeys(file.typed_id for file in self.files if file.typed_id))
-
-    @property
-    def assignments(self) -> set[str]:
-        return {file.assignment for file in self.files}
-
-    @property
-    def answered(self) -> set[str]:
-        return {file.assignment for file in self.files if file.is_readable}
 
 
 def identify(
@@ -63,52 +23,15 @@ def identify(
         author.student.ids += [new for new in author.ids if new not in author.student.ids]
         return dict.fromkeys(arrivals, author)
 
-    authors = list(_authors(arrivals))
-    for download in _downloads([author for author in authors if author.origin.lms]):
-        usual = _most_answered(download)
+    authors = list(authors_of(arrivals))
+    for download in downloads_in([author for author in authors if author.origin.lms]):
+        usual = most_answered(download)
         for author in download:
             author.numbered_for = usual or author.assignments
         _match(download, students)
-        _learn_accounts(download, students)
+        learn_accounts(download, students)
     _match([author for author in authors if not author.origin.lms], students)
     return {file: author for author in authors for file in author.files}
-
-
-def _authors(arrivals: Iterable[Arrival]) -> Iterator[Author]:
-    """An LMS vouches for its account. In a plain folder, another id is another person."""
-    groups = defaultdict(list)
-    for file in arrivals:
-        origin = file.origin
-        groups[origin.download, origin.lms, origin.number or origin.label].append(file)
-    for (_, lms, _), files in groups.items():
-        marks = [name_key(file.origin.name) if lms else id_key(file.typed_id) for file in files]
-        if len(set(marks) - {""}) <= 1:
-            yield Author(files)
-            continue
-        for mark in dict.fromkeys(marks):
-            own = [file for file, other in zip(files, marks, strict=True) if other == mark]
-            yield Author(own, shares_a_label=not lms)
-
-
-def _downloads(authors: list[Author]) -> Iterator[list[Author]]:
-    """Two that were unpacked into one folder show themselves by holding the same people twice."""
-    folders: dict[str, dict[str, list[Author]]] = defaultdict(lambda: defaultdict(list))
-    for author in authors:
-        folders[author.origin.download][min(author.assignments)].append(author)
-    for by_assignment in folders.values():
-        main, *others = sorted(by_assignment.values(), key=len, reverse=True)
-        people = {(author.origin.name, *author.ids) for author in main}
-        again = [
-            g for g in others if 2 * sum((a.origin.name, *a.ids) in people for a in g) > len(g)
-        ]
-        yield main + [author for group in others if group not in again for author in group]
-        yield from again
-
-
-def _most_answered(download: list[Author]) -> set[str]:
-    counts = Counter(name for author in download for name in author.answered)
-    voters = sum(bool(author.answered) for author in download)
-    return {name for name, count in counts.items() if 2 * count > voters}
 
 
 def _match(authors: list[Author], students: Students) -> None:
@@ -199,12 +122,7 @@ def _same_canvas_user(author: Author, student: Student) -> bool:
 
 
 def _has_another_number(author: Author, student: Student) -> bool:
-    return any(_renumbered(author, student, name) for name in author.numbered_for)
-
-
-def _renumbered(author: Author, student: Student, assignment: str) -> bool:
-    held = student.account(author.origin.lms, assignment)
-    return held is not None and held.number != author.origin.number
+    return any(author.is_renumbered(student, name) for name in author.numbered_for)
 
 
 def _add(author: Author, students: Students) -> Student:
@@ -232,36 +150,3 @@ def _learn(author: Author) -> None:
     student.ids = list(dict.fromkeys(student.ids + author.ids))
     seen = (sighting(file.origin.label, file.digest) for file in author.files)
     student.seen = list(dict.fromkeys([*student.seen, *seen]))
-
-
-def _learn_accounts(download: list[Author], students: Students) -> None:
-    """A download's numbers hold for the assignment that it was made from, and for no other."""
-    intended = _assignments_of(download, students)
-    for author in download:
-        student, origin = author.student, author.origin
-        # Where a download has no one assignment, each number holds for its own notebooks.
-        own = intended if len(intended) == 1 else intended & author.assignments
-        author.strays = author.assignments - own
-        for assignment in own if origin.lms == "moodle" else [""]:
-            held = student.account(origin.lms, assignment)
-            if held and not held.doubt and (origin.doubt or held.number == origin.number):
-                continue
-            student.accounts = [account for account in student.accounts if account != held]
-            student.accounts.append(Account(origin.lms, origin.number, assignment, origin.doubt))
-
-
-def _assignments_of(download: list[Author], students: Students) -> set[str]:
-    """What most of its notebooks answer. Other numbers for an assignment speak against it."""
-    answered = set().union(*(author.answered for author in download))
-    if not answered:
-        return set().union(*(author.assignments for author in download))
-    if len(download) == 1:  # one file is too little to give its author a new number
-        return {
-            name for name in answered if not _renumbered(download[0], download[0].student, name)
-        }
-    if usual := _most_answered(download):
-        return usual
-    numbers = {author.origin.number for author in download}
-    held = [account for student in students for account in student.accounts]
-    earlier = {a.assignment for a in held} - {a.assignment for a in held if a.number in numbers}
-    return answered - earlier or answered

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from course.grading.identity.authors import Arrival
 from course.grading.identity.lms_names import Origin, moodle_origin
-from course.grading.identity.matching import Arrival
 from course.grading.identity.origins import is_hand_in, origins
 from course.grading.intake.files import File, leads_out
 from course.grading.intake.recognise import Recogniser, id_in

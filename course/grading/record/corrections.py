@@ -11,8 +11,10 @@ from course.grading.record.store import Store
 from course.grading.results import FileStatus
 
 
-def forget(folder: ResultsFolder, store: Store, label: str) -> Student:
+def forget(folder: ResultsFolder, store: Store, label: str) -> None:
     students, rosters = store.students(), store.rosters()
+    if not students.find(label) and rosters.lists(label):
+        students.add(label).aliases.append(label)  # they have handed in nothing
     student = students.require(label)
     # The files go first, so that after an interruption the same command can finish the job.
     for path in (path for key in student.keys for path in folder.of_student(key)):
@@ -26,7 +28,6 @@ def forget(folder: ResultsFolder, store: Store, label: str) -> Student:
         store.save_rosters(rosters)
         store.save_files(_without(student, store.files()))
     store.erase_deleted()
-    return student
 
 
 def merge(store: Store, label: str, into: str) -> None:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from course.errors import CourseError
-from course.grading.identity.matching import Author, identify
+from course.grading.identity.authors import Author
+from course.grading.identity.matching import identify
 from course.grading.identity.roster import RosterEntry
 from course.grading.identity.students import Student
 from course.grading.intake.sorting import Candidate

@@ -17,7 +17,7 @@ def warm_up(preload: Preload) -> None:
     gc.disable()
     # Matplotlib finds its fonts through the home folder, which a fork cannot reach.
     own = (
-        "helpers.selfcheck.session",
+        "helpers.selfcheck.check",
         "course.grading.run.student_side",
         "matplotlib.font_manager",
     )

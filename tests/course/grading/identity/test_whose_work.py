@@ -7,8 +7,9 @@ import pytest
 
 from course.cli import main
 from course.errors import CourseError
+from course.grading.identity.authors import Arrival
 from course.grading.identity.lms_names import Origin
-from course.grading.identity.matching import Arrival, identify
+from course.grading.identity.matching import identify
 from course.grading.identity.students import Students
 from course.grading.intake.recognise import id_in
 from course.grading.notebook import read_cells
@@ -258,6 +259,12 @@ def test_forget_leaves_no_trace(term, ice, later):
     (row,) = term.table("grades.csv")
     assert (row["total"], term.exported(ICE), term.exported(NEXT)) == ("15", {12: 12}, {})
     assert "Kept." in term.page(row)
+
+
+def test_forget_takes_someone_who_handed_in_nothing_off_the_roster(term, ice):
+    term.hand_in({moodle("Anna Kis", 1): ice("a")}, roster=worksheet(("Anna Kis", 1), ("Bela", 2)))
+    assert main(["forget", str(term.out), "--student", "Bela (2)"]) == 0
+    assert list(term.marks()) == [("Anna Kis (1)", ICE)]
 
 
 def test_merge_joins_two_who_were_kept_apart(term, ice, later):
