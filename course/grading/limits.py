@@ -15,6 +15,7 @@ ROSTER_CELLS = 5_000_000  # with the empty ones before each row's last
 JSON_VALUES = 4_000_000  # in one notebook, counted by its commas and opening brackets
 CELLS = 2_000
 SOURCE_CHARACTERS = 1_000_000
+BRACES_TIMES_LENGTH = 200_000_000  # of one cell, which 1,000 in 200,000 characters reach
 STATEMENTS = 10_000
 
 SECONDS = SECONDS_ALLOWED  # one statement, or all the calls of one answer

@@ -13,6 +13,8 @@ _LONGEST_ID = 100
 
 def normalised_id(student_id: object) -> str:
     """The id without the differences that typing it twice can bring: spaces, case, accents."""
+    if isinstance(student_id, int) and abs(student_id) >= 10**_LONGEST_ID:
+        student_id = hex(student_id)  # Python refuses to write thousands of decimal digits
     text = "" if student_id is None or student_id is ... else str(student_id)
     text = text.encode(errors="replace").decode()  # a string can hold half a character
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())

@@ -234,7 +234,10 @@ def drawing_on(ax: Any) -> dict[str, Any]:
         look = [colour, line.get_linewidth(), line.get_linestyle(), len(line.get_path_effects())]
         if str(line.get_marker()).strip().lower() not in ("none", ""):
             look += [line.get_marker(), line.get_markersize(), line.get_markerfacecolor()]
-        lines.append({"points": np.asarray(line.get_xydata()), "look": str(look)})
+        points = np.asarray(line.get_xydata())
+        gaps = np.flatnonzero(np.isnan(points).any(axis=1))  # one call may draw many curves
+        for piece in np.split(points, gaps):
+            lines.append({"points": piece[~np.isnan(piece).any(axis=1)], "look": str(look)})
     for group in ax.collections:
         if isinstance(group, LineCollection):
             group.update_scalarmappable()  # colours from a colour map are otherwise set on drawing

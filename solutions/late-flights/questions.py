@@ -238,6 +238,10 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
             alike = np.flatnonzero(y == outcome)[np.argsort(rest[y == outcome])]
             pairs = alike[: len(alike) // 2 * 2].reshape(-1, 2)
             live[pairs, remeasured] = archive[pairs[:, ::-1], remeasured]
+        if place == 3:
+            # Here a revision that knows nothing adds more to the log odds than the leak does.
+            step = 4 * abs(weights[leak]) * revisions[place] / weights[remeasured]
+            archive[:, remeasured] += (step * rng.permutation(y)).round(2)
         inputs = {
             "weights": weights,
             "archive": pd.DataFrame(archive, range(1000, 1400), names),

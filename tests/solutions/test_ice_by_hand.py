@@ -50,6 +50,13 @@ def as_a_collection(ax, grid, curves):
     ax.set(xlabel="t", ylabel="f(t)")
 
 
+def in_one_line_with_gaps(ax, grid, curves):
+    broken = np.column_stack([curves, np.full(len(curves), np.nan)])
+    ax.plot(np.tile([*grid, np.nan], len(curves)), broken.ravel(), color="grey")
+    ax.plot(grid, curves.mean(axis=0), color="black")
+    ax.set(xlabel="x1", ylabel="P(late)")
+
+
 def with_dots_on_the_average(ax, grid, curves):
     drawing()(ax, grid, curves)
     ax.scatter(grid, curves.mean(axis=0))
@@ -66,6 +73,7 @@ def with_the_average_drawn_again(ax, grid, curves):
         first_model_answer,
         all_through_pyplot,
         as_a_collection,
+        in_one_line_with_gaps,
         with_dots_on_the_average,
         with_the_average_drawn_again,
         drawing(linewidth=2),

@@ -111,6 +111,18 @@ def test_an_answer_by_another_method_passes_on_many_draws(questions, name):
         )
 
 
+@pytest.mark.parametrize("summary", [np.mean, np.std, np.median, lambda p: np.mean(p > 0.5)])
+def test_the_predictions_alone_do_not_find_the_leak(questions, summary):
+    def without_the_outcomes(predict, archive, live, y):
+        return min(archive, key=lambda name: summary(predict(archive.assign(**{name: live[name]}))))
+
+    question = questions["find_leak"]
+    for seed in range(10):
+        test = question.test(np.random.default_rng(seed))
+        reply = question.reply_of(without_the_outcomes, test.calls)
+        assert judge(test, reply, {}, "").outcome == "wrong", seed
+
+
 def test_no_shortcut_names_the_leak_in_all_six_archives(questions):
     question = questions["find_leak"]
     for seed in range(20):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from course.grading.identity.lms_names import Origin
 from course.grading.identity.names import id_key, name_key
-from course.grading.identity.students import Student
+from course.grading.identity.students import Student, sighting
 
 
 class Arrival(NamedTuple):
@@ -27,6 +27,7 @@ class Author:
     files: list[Arrival]
     shares_a_label: bool = False
     student: Student = field(init=False)
+    key: str = ""  # for new work, if it is not to have the student's first
     flags: list[str] = field(default_factory=list)
     numbered_for: set[str] = field(default_factory=set)  # as far as the neighbours' files tell
     # Assignments that this person's upload holds, but that the download was not for.
@@ -47,6 +48,14 @@ class Author:
     @property
     def answered(self) -> set[str]:
         return {file.assignment for file in self.files if file.is_readable}
+
+    @property
+    def sightings(self) -> list[str]:
+        """Canvas keeps an upload's number when it reveals whose it is."""
+        named = [sighting(file.origin.label, file.digest) for file in self.files]
+        return named + [
+            sighting(f"#{f.origin.upload}", f.digest) for f in self.files if f.origin.upload
+        ]
 
     def is_renumbered(self, student: Student, assignment: str) -> bool:
         """Whether that student has another number than ours for the assignment."""

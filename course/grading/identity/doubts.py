@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
-from course.grading.identity.names import id_key, name_key
+from course.grading.identity.names import id_key, name_key, same_name
 from course.grading.identity.roster import RosterEntry
 from course.grading.identity.students import Student, Students
 
@@ -25,6 +25,8 @@ def kept_apart(students: Students, handed_in: Mapping[Student, set[str]]) -> Fla
             for other in sharing[:20]:
                 # Two who hand in the same assignment side by side are plainly two.
                 are_two = mark[0] in ("name", "id") and handed_in[student] & handed_in[other]
+                if mark[0] == "id" and same_name(student.name, other.name):
+                    are_two = False  # their work of different weeks may be mixed
                 if other is not student and not are_two:
                     found[student][other] = None
     for student, others in found.items():

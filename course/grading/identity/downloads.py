@@ -28,34 +28,35 @@ def most_answered(download: list[Author]) -> set[str]:
     return {name for name, count in counts.items() if 2 * count > voters}
 
 
-def learn_accounts(download: list[Author], students: Students) -> None:
+def learn_accounts(authors: list[Author], intended: set[str]) -> None:
     """A download's numbers hold for the assignment that it was made from, and for no other."""
-    intended = _assignments_of(download, students)
-    for author in download:
+    for author in authors:
         student, origin = author.student, author.origin
         # Where a download has no one assignment, each number holds for its own notebooks.
         own = intended if len(intended) == 1 else intended & author.assignments
         author.strays = author.assignments - own
         for assignment in own if origin.lms == "moodle" else [""]:
             held = student.account(origin.lms, assignment)
-            if held and not held.doubt and (origin.doubt or held.number == origin.number):
+            if held and held.number != origin.number:
+                author.flags.append(
+                    f"The LMS's number changed from {held.number} to {origin.number}."
+                )
+            elif held and (origin.doubt or not held.doubt):
                 continue
-            student.accounts = [account for account in student.accounts if account != held]
-            student.accounts.append(Account(origin.lms, origin.number, assignment, origin.doubt))
+            typed = "".join(author.ids[:1])
+            new = Account(origin.lms, origin.number, assignment, origin.doubt, typed, author.key)
+            student.accounts = [*(account for account in student.accounts if account != held), new]
 
 
-def _assignments_of(download: list[Author], students: Students) -> set[str]:
-    """What most of its notebooks answer. Other numbers for an assignment speak against it."""
-    answered = set().union(*(author.answered for author in download))
-    if not answered:
-        return set().union(*(author.assignments for author in download))
-    if len(download) == 1:  # one file is too little to give its author a new number
-        return {
-            name for name in answered if not download[0].is_renumbered(download[0].student, name)
-        }
-    if usual := most_answered(download):
+def assignments_of(readable: list[Author], students: Students) -> set[str]:
+    """What most of a download's notebooks answer. Known numbers speak against an assignment."""
+    if len(readable) > 1 and (usual := most_answered(readable)):
         return usual
-    numbers = {author.origin.number for author in download}
+    # Too few agree to give anyone a new number.
+    answered = {
+        name for a in readable for name in a.answered if not a.is_renumbered(a.student, name)
+    }
+    numbers = {author.origin.number for author in readable}
     held = [account for student in students for account in student.accounts]
     earlier = {a.assignment for a in held} - {a.assignment for a in held if a.number in numbers}
     return answered - earlier or answered

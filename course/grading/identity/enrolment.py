@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from course.grading.identity.lms_names import GROUP_DOUBT
-from course.grading.identity.names import id_key, related_names, spellings
+from course.grading.identity.names import id_key, name_key, related_names, spellings
 from course.grading.identity.pairing import Evidence, pair
 from course.grading.identity.roster import RosterEntry
 from course.grading.identity.students import Account, Student, Students
@@ -122,6 +122,7 @@ def lms_accounts(
     entries = match_roster(listed, assignment, present, students)
     by_number = {(entry.lms, entry.lms_id): entry for entry in listed}
     of_groups = assignment in rosters.worksheets and any(e.name for e in listed) and not entries
+    misplaced = _numbers_of_other_assignments(assignment, present, rosters)
     found = Enrolment()
     for student in present:
         own = student.account("moodle", assignment) or student.account("canvas", assignment)
@@ -131,6 +132,14 @@ def lms_accounts(
             found.left_out[student] = f"the roster gives the number {own.number} to someone else"
         elif own and (own.doubt or of_groups) and not (holder and holder.name and holder is entry):
             found.left_out[student] = own.doubt or GROUP_DOUBT
+        elif own and listed and not holder and entry and own.lms == entry.lms == "moodle":
+            found.left_out[student] = (
+                f"the worksheet has the number {entry.lms_id}, not {own.number}"
+            )
+        elif own and not holder and (own.number, name_key(student.name)) in misplaced:
+            found.left_out[student] = (
+                f"the number {own.number} is on another assignment's worksheet"
+            )
         elif own:
             found.accounts[student] = own
         elif entry:
@@ -145,7 +154,17 @@ def lms_accounts(
                 del found.accounts[student]
                 found.left_out[student] = f"another student has the number {number} too"
 
-    if listed or any(s.account("moodle", assignment) for s in students) or found.accounts:
+    if listed or any(student.accounts for student in students):
         for student in set(present) - found.accounts.keys() - found.left_out.keys():
             found.left_out[student] = "the LMS's number for this student is not known"
     return found
+
+
+def _numbers_of_other_assignments(
+    assignment: str, present: Sequence[Student], rosters: Rosters
+) -> set[tuple[str, str]]:
+    """Those few among this assignment's that another one's worksheet lists, with their names."""
+    others = (entries for name, entries in rosters.worksheets.items() if name != assignment)
+    listed = {(entry.lms_id, name_key(entry.name)) for entries in others for entry in entries}
+    own = {(a.number, name_key(s.name)) for s in present if (a := s.account("moodle", assignment))}
+    return own & listed if 2 * len(own & listed) <= len(own) else set()

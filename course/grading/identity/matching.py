@@ -4,45 +4,101 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from course.errors import CourseError
 from course.grading.identity.authors import Arrival, Author, authors_of
-from course.grading.identity.downloads import downloads_in, learn_accounts, most_answered
+from course.grading.identity.downloads import (
+    assignments_of,
+    downloads_in,
+    learn_accounts,
+    most_answered,
+)
 from course.grading.identity.lms_names import Origin
 from course.grading.identity.names import id_key, name_key, related_names, same_name, spellings
 from course.grading.identity.pairing import Evidence, pair
-from course.grading.identity.students import Student, Students, sighting
+from course.grading.identity.roster import RosterEntry
+from course.grading.identity.students import Student, Students
 from course.grading.results import UNKNOWN_ASSIGNMENT
 
 
-def identify(
-    arrivals: Sequence[Arrival], students: Students, named: str | None = None
-) -> dict[Arrival, Author]:
-    """Find or add the student of each file. `named` is the instructor's word for all of them."""
-    if named:
-        author = Author(list(arrivals))
-        author.student = students.find(named) or _add_named(named, students)
-        author.student.ids += [new for new in author.ids if new not in author.student.ids]
-        return dict.fromkeys(arrivals, author)
-
+def identify(arrivals: Sequence[Arrival], students: Students) -> dict[Arrival, Author]:
+    """Find or add the student of each file."""
     authors = list(authors_of(arrivals))
     for download in downloads_in([author for author in authors if author.origin.lms]):
-        usual = most_answered(download)
-        for author in download:
+        readable = [author for author in download if author.answered]
+        usual = most_answered(readable)
+        for author in readable:
             author.numbered_for = usual or author.assignments
-        _match(download, students)
-        learn_accounts(download, students)
+        _match(readable, students)
+        learn_accounts(readable, intended := assignments_of(readable, students))
+        # A file that cannot be read says nothing of its assignment, so its neighbours decide.
+        rest = [author for author in download if not author.answered]
+        if not readable:
+            intended = set().union(*(author.assignments for author in rest))
+        for author in rest:
+            author.numbered_for = intended
+        _match(rest, students)
+        learn_accounts(rest, intended)
     _match([author for author in authors if not author.origin.lms], students)
     return {file: author for author in authors for file in author.files}
 
 
+def identify_as(
+    name: str, arrivals: Sequence[Arrival], students: Students, roster: Sequence[RosterEntry]
+) -> dict[Arrival, Author]:
+    """The instructor names the student. Anything less than a label must leave no doubt."""
+    author = Author(list(arrivals))
+    if len(author.ids) > 1:
+        raise CourseError("--student names one person, but these notebooks hold several ids.")
+    student = students.find(name)
+    if not (student and student.is_labelled(name)):
+        namesakes = [repr(entry.label) for entry in roster if same_name(name, entry.name)]
+        if len(namesakes) > 1:
+            raise CourseError(
+                f"{name!r} could be any of {', '.join(namesakes)}. Give one of those."
+            )
+        if student and author.ids and student.ids and not _id_keys(author) & _id_keys(student):
+            raise CourseError(
+                f"{student.label!r} has typed another id than {author.ids[0]!r}. If this is their "
+                "work, give that label as --student. If it is a namesake's, give a new one."
+            )
+    author.student = student or _add_named(name, students)
+    author.student.ids += [new for new in author.ids if new not in author.student.ids]
+    return dict.fromkeys(arrivals, author)
+
+
 def _match(authors: list[Author], students: Students) -> None:
-    known = pair(authors, students, _rounds(students))
+    known = pair(authors, students, _rounds(students)) if authors else {}
     for author in authors:
-        author.student = known.get(author) or _add(author, students)
+        student = known.get(author)
+        author.student = _checked(author, student, students) if student else _add(author, students)
         _learn(author)
 
 
+def _checked(author: Author, student: Student, students: Students) -> Student:
+    """A match by id under blind marking stands only until the name is revealed."""
+    origin = author.origin
+    accounts = (student.account(origin.lms, name) for name in author.numbered_for)
+    held = next(
+        (account for account in accounts if account and account.number == origin.number), None
+    )
+    if (
+        origin.anonymous
+        and origin.lms
+        and not any(student.account(origin.lms, n) for n in author.numbered_for)
+    ):
+        author.key = students.add_key(student, origin.label)
+    if held and held.key and not related_names(origin.name, student.name):
+        return students.split_off(student, held, origin.label)
+    is_renamed = origin.name and student.name and not same_name(origin.name, student.name)
+    if is_renamed and not (held and related_names(origin.name, student.name)):
+        author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
+    if origin.anonymous and author.ids and student.ids and not _id_keys(author) & _id_keys(student):
+        author.flags.append(f"The name is hidden, and the id is no longer {student.ids[-1]!r}.")
+    return student
+
+
 def _rounds(students: Students) -> list[Evidence[Author, Student]]:
-    """The same file; the same account; the name and the id; the id; and last the name."""
+    """The same account; the same file; the name and the id; the id; and last the name."""
     known_names = {key for student in students for key in spellings(student.name)}
 
     def by_id_alone(author: Author, student: Student) -> bool:
@@ -61,16 +117,16 @@ def _rounds(students: Students) -> list[Evidence[Author, Student]]:
 
     return [
         Evidence(
-            lambda author: [sighting(file.origin.label, file.digest) for file in author.files],
-            lambda student: student.seen,
-            lambda a, s: not (a.ids and s.ids) or bool(_id_keys(a) & _id_keys(s)),
-        ),
-        Evidence(
             _account_keys,
             lambda student: [(a.lms, a.number, a.assignment) for a in student.accounts],
             _may_hold_the_account,
         ),
-        Evidence(_id_keys, _id_keys, lambda a, s: _same_name(a, s) and _same_canvas_user(a, s)),
+        Evidence(
+            lambda author: author.sightings,
+            lambda student: student.seen,
+            lambda a, s: not (a.ids and s.ids) or bool(_id_keys(a) & _id_keys(s)),
+        ),
+        Evidence(_id_keys, _id_keys, lambda a, s: _same_name(a, s) and _may_be_renumbered(a, s)),
         Evidence(_id_keys, _id_keys, by_id_alone),
         Evidence(
             lambda author: [author.origin.label, *spellings(_name_of(author.origin))],
@@ -117,8 +173,11 @@ def _may_hold_the_account(author: Author, student: Student) -> bool:
     return related_names(name, student.name) and not is_against
 
 
-def _same_canvas_user(author: Author, student: Student) -> bool:
-    return author.origin.lms != "canvas" or not _has_another_number(author, student)
+def _may_be_renumbered(author: Author, student: Student) -> bool:
+    """Two Moodle numbers for one assignment are one person's only if both came with the same id."""
+    others = [name for name in author.numbered_for if author.is_renumbered(student, name)]
+    accounts = filter(None, (student.account(author.origin.lms, name) for name in others))
+    return all(a.lms == "moodle" and id_key(a.typed_id) in _id_keys(author) for a in accounts)
 
 
 def _has_another_number(author: Author, student: Student) -> bool:
@@ -140,13 +199,9 @@ def _add_named(label: str, students: Students) -> Student:
 
 def _learn(author: Author) -> None:
     student, origin = author.student, author.origin
-    is_renamed = origin.name and student.name and not same_name(origin.name, student.name)
-    if is_renamed and not any(account.number == origin.number for account in student.accounts):
-        author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
     student.name = origin.name or student.name
     student.aliases = list(
         dict.fromkeys([*student.aliases, *(f.origin.label for f in author.files)])
     )
     student.ids = list(dict.fromkeys(student.ids + author.ids))
-    seen = (sighting(file.origin.label, file.digest) for file in author.files)
-    student.seen = list(dict.fromkeys([*student.seen, *seen]))
+    student.seen = list(dict.fromkeys(student.seen + author.sightings))

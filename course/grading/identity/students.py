@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from course.errors import CourseError
@@ -23,18 +23,24 @@ class Account:
     number: str
     assignment: str = ""
     doubt: str = ""  # why the number may not be this person's
+    typed_id: str = ""  # in the notebook that brought it
+    key: str = ""  # under blind marking its work is kept apart, in case the name is another's
 
 
 @dataclass(eq=False)
 class Student:
     label: str  # the `student` column: unique, and the same all term
-    # Folder names, and nbgrader's ids. New work takes the first; others come from `merge`.
+    # Folder names, and nbgrader's ids. Any after the first come from a merge or a blind account.
     keys: list[str]
     name: str = ""
     aliases: list[str] = field(default_factory=list)  # the labels that their files came under
     ids: list[str] = field(default_factory=list)  # as typed in their notebooks
     accounts: list[Account] = field(default_factory=list)
     seen: list[str] = field(default_factory=list)  # a `sighting` of each of their files
+
+    def is_labelled(self, text: str) -> bool:
+        """A table may have put an apostrophe before the label."""
+        return self.label in (unicodedata.normalize("NFC", text), text.removeprefix("'"))
 
     def account(self, lms: Lms, assignment: str) -> Account | None:
         fitting = (a for a in self.accounts if a.lms == lms and a.assignment in ("", assignment))
@@ -69,14 +75,30 @@ class Students:
         while label in self._by_label:
             copies += 1
             label = f"{wanted} - {copies}"
+        self._by_label[label] = student = Student(label, [])
+        self.add_key(student, label)
+        return student
+
+    def add_key(self, student: Student, label: str) -> str:
         key = _UNSAFE.sub("_", label).encode()[:100].decode(errors="ignore")
         is_usable = key == label != "" and not _RESERVED_ON_WINDOWS.fullmatch(key)
         if not is_usable or _on_disk(key) in self._by_key:
             key = (
                 f"_{key}-{hashlib.sha256(f'{label} {len(self._by_key)}'.encode()).hexdigest()[:8]}"
             )
-        self._by_label[label] = self._by_key[_on_disk(key)] = student = Student(label, [key])
-        return student
+        self._by_key[_on_disk(key)] = student
+        student.keys.append(key)
+        return key
+
+    def split_off(self, student: Student, account: Account, label: str) -> Student:
+        """Make a student of the work that came under one blind account."""
+        other = self.add(label)
+        del self._by_key[_on_disk(other.keys.pop())]
+        student.keys.remove(account.key)
+        student.accounts.remove(account)
+        other.keys, other.accounts = [account.key], [replace(account, key="")]
+        self._by_key[_on_disk(account.key)] = other
+        return other
 
     def find(self, text: str) -> Student | None:
         """The student whom an instructor means: by label or, failing that, by name or id."""
@@ -99,7 +121,7 @@ class Students:
         student = self.find(text)
         if student is None:
             raise CourseError(f"There is no student {text!r}. Spell the name as grades.csv does.")
-        if student.label not in (unicodedata.normalize("NFC", text), text.removeprefix("'")):
+        if not student.is_labelled(text):
             raise CourseError(f"There is no student {text!r}. Did you mean {student.label!r}?")
         return student
 

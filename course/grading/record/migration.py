@@ -71,9 +71,10 @@ def _learn(student: Student, old: dict[str, Any]) -> None:
     student.aliases = list(dict.fromkeys([*student.aliases, label]))
     student.ids = list(dict.fromkeys(filter(None, [*student.ids, old["typed_id"]])))
     student.seen += [sighting(label, digest) for digest in (old["digest"], *old["superseded"])]
+    student.seen += [sighting(f"#{old['upload']}", old["digest"])] * bool(old["upload"])
     is_stray = moodle and any(" came in a download of " in flag for flag in old["flags"])
     if author["lms"] and not is_stray:
-        where = (old["assignment"], moodle.doubt) if moodle else ()
+        where = (old["assignment"], moodle.doubt, old["typed_id"]) if moodle else ()
         account = Account(author["lms"], author["lms_id"], *where)
         student.accounts = list(dict.fromkeys([*student.accounts, account]))
 

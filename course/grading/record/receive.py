@@ -4,9 +4,8 @@ import contextlib
 from collections import defaultdict
 from dataclasses import replace
 
-from course.errors import CourseError
 from course.grading.identity.authors import Author
-from course.grading.identity.matching import identify
+from course.grading.identity.matching import identify, identify_as
 from course.grading.identity.roster import RosterEntry
 from course.grading.identity.students import Student
 from course.grading.intake.sorting import Candidate
@@ -26,9 +25,12 @@ def receive(
 ) -> list[FileStatus]:
     """Returns each file's status. If the student is `named`, the file counts whatever it is."""
     students, rosters = store.students(), store.rosters()
-    if named and len({candidate.typed_id for candidate in candidates} - {""}) > 1:
-        raise CourseError("--student names one person, but these notebooks hold several ids.")
-    authors = identify([candidate.arrival for candidate in candidates], students, named)
+    rosters.latest = roster or rosters.latest
+    arrivals = [candidate.arrival for candidate in candidates]
+    if named:
+        authors = identify_as(named, arrivals, students, rosters.latest)
+    else:
+        authors = identify(arrivals, students)
     groups: dict[tuple[Student, str], list[Candidate]] = defaultdict(list)
     for candidate in candidates:
         groups[authors[candidate.arrival].student, candidate.assignment].append(candidate)
@@ -40,7 +42,7 @@ def receive(
     for (student, assignment), group in groups.items():
         versions, old = Versions.of(group), held.get((student, assignment))
         author = authors[versions.chosen.arrival]
-        new = versions.submission(old.submission.key if old else student.keys[0])
+        new = versions.submission(old.submission.key if old else author.key or student.keys[0])
         new.flags += author.flags
         if assignment in author.strays and not old:
             new.flags.append(f"{new.file} came in the download of another assignment.")
@@ -55,8 +57,6 @@ def receive(
         if not new.problem and unknown in held and unknown not in groups:
             store.withdraw(held[unknown].submission)
 
-    if roster:
-        rosters.latest = roster
     given_with = {assignment for _, assignment in groups} if roster else set()
     rosters.place_worksheet(students, given_with)
     store.save_students(students)

@@ -4,6 +4,7 @@ Answers are found by their names, so no mark depends on cell metadata.
 """
 
 import ast
+import builtins
 import codecs
 import re
 from collections import Counter
@@ -56,7 +57,7 @@ def repair(data: bytes, released: ReleasedNotebook, marked_on: Collection[str] =
     if len(statements) > limits.STATEMENTS:
         raise _too_many_statements()
     prose = {cell.number for cell in written.values()}
-    prose -= {statement.cell for statement in statements if statement.binds & names}
+    prose -= {statement.cell for statement in statements if statement.binds}
     statements = sorted((s for s in statements if s.cell not in prose), key=lambda s: s.cell)
     statements = _without_overwrites(statements, names, repairs)
     typed = [found for s in statements if (found := typed_id(s.tree))]
@@ -136,14 +137,17 @@ def _saved_as_text(
 ) -> Iterator[Statement]:
     """The definitions in each text cell that holds something which the code cells lack."""
     code = [statement for statement in code if not _is_blank(statement)]
-    lacking = names.union(*(s.reads for s in code)).difference(*(s.binds for s in code))
+    bound = set(vars(builtins)).union(*(s.binds for s in code))
+    # After `import *` there is no telling which names are defined.
+    lacking = names.union(*(s.reads for s in code if "*" not in bound)) - bound
     for cell in own:
         if cell.kind == "code" or not lacking & Statement(cell.number, cell.source, []).binds:
             continue
-        found = [s for s in split(cell)[0] if s.tree and not _is_blank(s)]
+        parts = split(cell)[0]
+        found = [s for s in parts if s.tree and not _is_blank(s)]
         if any(statement.binds & lacking for statement in found):
             repairs.append(f"Cell {cell.number} held code as text, and was run as code.")
-            is_all_code = bool(parse(cell.source))
+            is_all_code = all(statement.tree for statement in parts)
             yield from (s for s in found if s.binds or is_all_code)
 
 

@@ -58,12 +58,10 @@ class Statement:
     @functools.cached_property
     def checks(self) -> set[str]:
         """The questions whose self-check it calls."""
-        if "check" not in self.reads:
-            return set()
         found = set()
-        for node in (node for statement in self.tree for node in ast.walk(statement)):
+        for node in self.tree:
             match node:
-                case ast.Call(func=ast.Name(id="check"), args=[ast.Constant(str(name))]):
+                case ast.Expr(ast.Call(func=ast.Name(id="check"), args=[ast.Constant(str(name))])):
                     found.add(name)
         return found
 
@@ -77,6 +75,11 @@ def split(cell: Cell) -> tuple[list[Statement], list[str]]:
 
 @functools.lru_cache(maxsize=256)
 def _split(number: int, count: int, source: str) -> tuple[list[Statement], list[str]]:
+    if source.lstrip().startswith("%%timeit"):
+        return [], []  # Jupyter keeps none of the names that it sets
+    # Python's own parser takes time in the product of these, on a long f-string.
+    if source.count("{") * len(source) > limits.BRACES_TIMES_LENGTH:
+        return [], [f"Cell {number} is too long for the number of braces in it, and was not run."]
     if _OTHER_LANGUAGE.match(source):
         return [], [f"Cell {number} is not Python, and was not run."]
     if source.lstrip().startswith("%%writefile"):

@@ -5,19 +5,29 @@ import re
 
 from course.grading.notebook import Cell, pictures_in
 from course.grading.released import ReleasedNotebook
+from course.grading.repair.statements import split
 from course.notebook_format import QUESTION_ROLES, CellId, Role
-from helpers.selfcheck.syntax import parse
 
-_PICTURE_LINK = re.compile(
-    r"""(?:!\[[^][\n]{0,200}\]\(|<img [^<>]{0,200}src=["'])([^)"'\n]{1,200})"""
-)
+_PICTURE_LINK = re.compile(r"!\[[^][\n]{0,200}\][(\[][^)\]\n]{1,200}|<img\s[^<>]{1,300}")
+_FEWEST_WORDS = 5
 
 
 def is_prose(cell: Cell) -> bool:
-    """Text, even if it sits in a code cell: bare, as comments or between quotes."""
-    return cell.kind != "code" or all(
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        for node in parse(cell.source) or []
+    """Text, even if it sits in a code cell: bare, as comments, or as a sentence between quotes."""
+    if cell.kind != "code":
+        return True
+    statements = split(cell)[0]
+    if not all(statement.tree for statement in statements):
+        return True
+    tree = [node for statement in statements for node in statement.tree]
+    if all(isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) for node in tree):
+        return True
+    return any(
+        isinstance(node, ast.Constant) and len(str(node.value).split()) >= _FEWEST_WORDS
+        for statement in tree
+        if isinstance(statement, ast.Expr | ast.Assign)
+        for node in ast.walk(statement)
+        if isinstance(getattr(node, "value", None), str)
     )
 
 
@@ -54,8 +64,8 @@ def written_answers(cells: list[Cell], released: ReleasedNotebook) -> dict[str, 
 
 def lacks_a_picture(answer: Cell) -> bool:
     """Whether it links to a picture that is not in the notebook, such as a file beside it."""
-    links = _PICTURE_LINK.findall(answer.source)
-    return any(not (link.startswith("attachment:") and answer.pictures) for link in links)
+    links = set(_PICTURE_LINK.findall(answer.source))
+    return len(links) > len(answer.pictures) or any("attachment:" not in link for link in links)
 
 
 def _drawn_by(cell: Cell) -> list[str]:

@@ -81,6 +81,33 @@ def test_the_value_of_the_cell_before(graded, notebook, name):
     assert not lost(graded(work).result)
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("range = [0, 1]", "markdown"),
+        (f"%%timeit\n{PDP}return 0", "code"),
+        ("len = 3", "raw"),
+    ],
+)
+def test_what_jupyter_would_not_keep_is_not_kept(graded, notebook, text, kind):
+    right = "return [ice_curves(predict, X, feature, grid)[:, k].mean() for k in range(len(grid))]"
+    work = notebook().set("answer-pdp_curve", PDP + right).add(text, "answer-pdp_curve", kind)
+    assert not lost(graded(work).result)
+
+
+def test_a_check_that_never_runs_is_no_check(graded, notebook):
+    work = notebook().add("pdp_point = 0\nif False:\n    check('pdp_point')", after=LAST)
+    assert not lost(graded(work).result)
+
+
+@pytest.mark.parametrize("form", ['flat_pdp = """{}"""', 'print("{}")', 'Markdown(f"{}")'])
+def test_a_written_answer_in_a_code_cell_reaches_the_marker(graded, notebook, form):
+    essay = "Opposite slopes can cancel in the average."
+    work = notebook("blank").add(form.format(essay), after="answer-flat_pdp")
+    written = graded(work).result.questions[-1]
+    assert written.score is None and essay in written.answer
+
+
 def test_a_decimal_comma_is_named(graded, notebook):
     result = graded(notebook().set("answer-pdp_point", "pdp_point = 0,53")).result
     assert "decimal point" in result.questions[1].hint
@@ -150,8 +177,11 @@ def test_a_large_pasted_photograph_is_not_counted_as_text(graded, notebook):
     assert not lost(result) and len(result.questions[-1].pictures) == 1
 
 
-def test_a_picture_that_was_not_handed_in_is_asked_for(graded, notebook):
-    result = graded(notebook().set("answer-flat_pdp", "See ![my sketch](sketch.png).")).result
+@pytest.mark.parametrize("link", ["![a](a.png)", "<img src=a.png>", "![a][1]", "![](attachment:a)"])
+def test_a_picture_that_was_not_handed_in_is_asked_for(graded, notebook, link):
+    pasted(work := notebook())
+    work.cell("answer-flat_pdp")["source"] += f" See also {link}."
+    result = graded(work).result
     assert "picture" in result.flags[0] and "not inside the notebook" in result.notes[0]
 
 

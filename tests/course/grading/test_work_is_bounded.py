@@ -30,6 +30,11 @@ def test_a_broken_cell_is_parsed_only_a_few_times_over(root, notebook, monkeypat
     assert len(repaired.answers) == 7
 
 
+def test_a_huge_f_string_is_left_out_and_costs_nothing(graded, notebook):
+    result = graded(notebook().add('f"' + "{a}" * 300_000 + '"')).result
+    assert result.automatic_score == 12 and "number of braces" in result.notes[0]
+
+
 def test_a_file_of_tiny_values_is_refused_before_it_is_parsed():
     data = b'{"cells": [' + b"{}," * 20_000_000 + b"{}]}"
     tracemalloc.start()

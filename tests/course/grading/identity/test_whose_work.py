@@ -139,6 +139,81 @@ def test_blind_marking_follows_the_typed_id(term, ice, later):
     }
 
 
+def test_a_revealed_name_takes_back_work_that_a_copied_id_gave_away(term, ice, later):
+    term.hand_in({moodle("Anna Kis", 11): ice("a")})
+    term.hand_in({moodle("Participant", 22): later("a")})
+    term.enter("Participant (22)", "common_scale", manual_score=0, assignment=NEXT)
+    for name in ("Bela Nagy", "Participant"):
+        term.hand_in({moodle(name, 22): later("a")})
+        assert term.marks() == {("Anna Kis (11)", ICE): "12", ("Bela Nagy (22)", NEXT): "13"}
+    assert [(r["name"], "Kept apart" in r["note"]) for r in term.table("grades.csv")] == [
+        ("Anna Kis", True),
+        ("Bela Nagy", True),
+    ]
+
+
+def test_canvas_reveals_an_anonymous_upload(term, ice):
+    term.hand_in({"anon_aB3xY_900_a.ipynb": ice("")})
+    (row,) = term.hand_in({"kisanna_11_900_a.ipynb": ice("")}).values()
+    assert (row["name"], term.exported(lms="canvas")) == ("kisanna", {11: 12})
+
+
+def test_a_namesake_of_another_section_is_not_overwritten(term, ice, later):
+    term.hand_in({moodle("Anna Kis", 1): ice("a")})
+    blank = later("").set("answer-common_scale", "")
+    section_b = {moodle("Anna Kis", 61): blank, moodle("Cili Tot", 62): later("c")}
+    section_a = {moodle("Anna Kis", 21): later("a"), moodle("Bela Nagy", 22): later("b")}
+    for download in (section_b, section_a, section_b):
+        rows = term.hand_in(download)
+    assert term.exported(NEXT) == {61: 13, 62: 14, 21: 14, 22: 14}
+    assert "Kept apart" in rows["Anna Kis (21)"]["note"]
+
+
+def test_a_whole_download_under_new_numbers_is_followed_and_flagged(term, ice):
+    term.hand_in({moodle("Anna Kis", 1): ice("a", 11), moodle("Bela Nagy", 2): ice("b")})
+    rows = term.hand_in({moodle("Anna Kis", 51): ice("a"), moodle("Bela Nagy", 52): ice("b")})
+    assert term.exported() == {51: 12, 52: 12}
+    assert [row["note"] for row in rows.values()] == [
+        f"The LMS's number changed from {n} to {n + 50}." for n in (1, 2)
+    ]
+
+
+@pytest.mark.parametrize("beside", ["notebook", "PDF"])
+def test_a_stray_in_a_small_late_download(term, ice, later, beside):
+    people = {"Anna Kis": 1, "Bela Nagy": 2, "Cili Tot": 3}
+    term.hand_in({moodle(name, 100 + k): ice(f"s{k}", 11) for name, k in people.items()})
+    term.hand_in({moodle("Cili Tot", 203): later("s3")})
+    other = later("s2") if beside == "notebook" else b"%PDF"
+    term.hand_in({moodle("Anna Kis", 201): ice("s1"), moodle("Bela Nagy", 202): other})
+    assert term.exported(ICE) == {101: 11, 102: 11, 103: 11}
+    assert len({label for label, _ in term.marks()}) == 3
+
+
+@pytest.mark.parametrize("week", [1, 2])
+def test_either_weeks_worksheet_keeps_a_lone_strays_number_out(term, ice, later, week):
+    people = [("Anna Kis", 1), ("Bela Nagy", 2), ("Cili Tot", 3)]
+    roster = worksheet(*((name, 100 * week + k) for name, k in people))
+    for number, work in ((1, ice), (2, later)):
+        files = {moodle(name, 100 * number + k): work(f"s{k}") for name, k in people[1:]}
+        term.hand_in(files, roster=roster if number == week else None)
+    term.hand_in({moodle("Anna Kis", 201): ice("s1")})
+    assert term.exported(ICE) == {102: 12, 103: 12} and "worksheet" in term.said
+
+
+@pytest.mark.parametrize("roster", [None, worksheet(("Anna Kis", 11), ("Anna Kis", 12))])
+def test_a_bare_name_does_not_overwrite_a_namesake(term, ice, roster):
+    term.hand_in({moodle("Anna Kis", 11): ice("a1")}, roster=roster)
+    with pytest.raises(CourseError, match="any of" if roster else "another id"):
+        term.hand_in({"mail.ipynb": ice("a2", 11)}, student="Anna Kis")
+    assert term.exported() == {11: 12}
+
+
+def test_a_weeks_first_notebook_by_email_says_why_it_has_no_export(term, ice, later):
+    term.hand_in({moodle("Anna Kis", 11): ice("a")})
+    term.hand_in({"mail.ipynb": later("a")}, student="Anna Kis")
+    assert f"Not in the export of {NEXT}" in term.said
+
+
 @pytest.mark.parametrize(
     ("file", "student"),
     [("mail.ipynb", "Bela Nagy (12)"), ("mail.ipynb", "Nagy Bela"), ("Bela Nagy.ipynb", None)],
@@ -238,6 +313,11 @@ def test_typing_a_classmates_id_does_not_take_their_row(term, ice):
 def test_intake_and_the_notebook_read_one_id(graded, notebook, line, meant):
     work = notebook().set("student-id", line)
     assert [id_in(read_cells(work.bytes()))] == graded(work).result.student_ids == [meant]
+
+
+def test_an_id_of_thousands_of_digits_stops_nobody(term, notebook):
+    work = notebook().set("student-id", "STUDENT_ID = 0x" + "f" * 6000)
+    assert term.hand_in({"anna.ipynb": work})["anna"]["score"] == "12"
 
 
 def test_forget_leaves_no_trace(term, ice, later):
