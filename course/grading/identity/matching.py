@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from course.errors import CourseError
 from course.grading.identity.authors import Arrival, Author, authors_of
@@ -56,7 +56,7 @@ def identify_as(
             raise CourseError(
                 f"{name!r} could be any of {', '.join(namesakes)}. Give one of those."
             )
-        if student and author.ids and student.ids and not _id_keys(author) & _id_keys(student):
+        if student and _ids_conflict(author, student):
             raise CourseError(
                 f"{student.label!r} has typed another id than {author.ids[0]!r}. If this is their "
                 "work, give that label as --student. If it is a namesake's, give a new one."
@@ -67,34 +67,36 @@ def identify_as(
 
 
 def _match(authors: list[Author], students: Students) -> None:
+    _undo_blind_matches(authors, students)
     known = pair(authors, students, _rounds(students)) if authors else {}
     for author in authors:
-        student = known.get(author)
-        author.student = _checked(author, student, students) if student else _add(author, students)
+        if student := known.get(author):
+            author.flags += _doubts(author, student)
+            origin = author.origin
+            is_new = not any(student.account(origin.lms, name) for name in author.numbered_for)
+            if origin.anonymous and origin.lms and is_new:
+                author.key = students.add_key(student, origin.label)
+        author.student = student or _add(author, students)
         _learn(author)
 
 
-def _checked(author: Author, student: Student, students: Students) -> Student:
+def _undo_blind_matches(authors: list[Author], students: Students) -> None:
     """A match by id under blind marking stands only until the name is revealed."""
+    blind = {(a.lms, a.number, a.assignment): (s, a) for s in students for a in s.accounts if a.key}
+    for author in authors:
+        for student, account in filter(None, map(blind.get, _account_keys(author))):
+            if account in student.accounts and not related_names(author.origin.name, student.name):
+                students.split_off(student, account, author.origin.label)
+
+
+def _doubts(author: Author, student: Student) -> Iterator[str]:
     origin = author.origin
-    accounts = (student.account(origin.lms, name) for name in author.numbered_for)
-    held = next(
-        (account for account in accounts if account and account.number == origin.number), None
-    )
-    if (
-        origin.anonymous
-        and origin.lms
-        and not any(student.account(origin.lms, n) for n in author.numbered_for)
-    ):
-        author.key = students.add_key(student, origin.label)
-    if held and held.key and not related_names(origin.name, student.name):
-        return students.split_off(student, held, origin.label)
+    has_the_number = any(account.number == origin.number for account in student.accounts)
     is_renamed = origin.name and student.name and not same_name(origin.name, student.name)
-    if is_renamed and not (held and related_names(origin.name, student.name)):
-        author.flags.append(f"{origin.name} was taken to be {student.name}, by the typed id.")
-    if origin.anonymous and author.ids and student.ids and not _id_keys(author) & _id_keys(student):
-        author.flags.append(f"The name is hidden, and the id is no longer {student.ids[-1]!r}.")
-    return student
+    if is_renamed and not (has_the_number and related_names(origin.name, student.name)):
+        yield f"{origin.name} was taken to be {student.name}, by the typed id."
+    if origin.anonymous and _ids_conflict(author, student):
+        yield f"The name is hidden, and the id is no longer {student.ids[-1]!r}."
 
 
 def _rounds(students: Students) -> list[Evidence[Author, Student]]:
@@ -124,7 +126,7 @@ def _rounds(students: Students) -> list[Evidence[Author, Student]]:
         Evidence(
             lambda author: author.sightings,
             lambda student: student.seen,
-            lambda a, s: not (a.ids and s.ids) or bool(_id_keys(a) & _id_keys(s)),
+            lambda author, student: not _ids_conflict(author, student),
         ),
         Evidence(_id_keys, _id_keys, lambda a, s: _same_name(a, s) and _may_be_renumbered(a, s)),
         Evidence(_id_keys, _id_keys, by_id_alone),
@@ -138,6 +140,10 @@ def _rounds(students: Students) -> list[Evidence[Author, Student]]:
 
 def _id_keys(person: Author | Student) -> set[str]:
     return set(map(id_key, person.ids))
+
+
+def _ids_conflict(author: Author, student: Student) -> bool:
+    return bool(author.ids and student.ids) and not _id_keys(author) & _id_keys(student)
 
 
 def _account_keys(author: Author) -> list[tuple[str, str, str]]:

@@ -90,7 +90,7 @@ class Students:
         student.keys.append(key)
         return key
 
-    def split_off(self, student: Student, account: Account, label: str) -> Student:
+    def split_off(self, student: Student, account: Account, label: str) -> None:
         """Make a student of the work that came under one blind account."""
         other = self.add(label)
         del self._by_key[_on_disk(other.keys.pop())]
@@ -98,7 +98,6 @@ class Students:
         student.accounts.remove(account)
         other.keys, other.accounts = [account.key], [replace(account, key="")]
         self._by_key[_on_disk(account.key)] = other
-        return other
 
     def find(self, text: str) -> Student | None:
         """The student whom an instructor means: by label or, failing that, by name or id."""

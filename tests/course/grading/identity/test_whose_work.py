@@ -152,6 +152,14 @@ def test_a_revealed_name_takes_back_work_that_a_copied_id_gave_away(term, ice, l
     ]
 
 
+def test_the_owner_of_a_copied_id_is_found_in_the_revealing_download(term, ice, later):
+    term.hand_in({moodle("Anna Kis", 11): ice("a")})
+    term.hand_in({moodle("Participant", 22): later("a")})
+    term.hand_in({moodle("Bela Nagy", 22): later("a"), moodle("Anna Kis", 21): later("a")})
+    assert {label for label, _ in term.marks()} == {"Anna Kis (11)", "Bela Nagy (22)"}
+    assert term.exported(NEXT) == {21: 14, 22: 14}
+
+
 def test_canvas_reveals_an_anonymous_upload(term, ice):
     term.hand_in({"anon_aB3xY_900_a.ipynb": ice("")})
     (row,) = term.hand_in({"kisanna_11_900_a.ipynb": ice("")}).values()
