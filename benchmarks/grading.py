@@ -10,6 +10,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 import nbformat
 import psutil
@@ -72,17 +73,19 @@ def stock(folder: Path, name: str) -> tuple[Cost, dict[str, float]]:
     return cost, scores(course / "grades.csv", "student_id", "score")
 
 
-def compare(folder: Path, name: str, students: int) -> str:
+def compare(folder: Path, name: str, students: int) -> float:
     write_class(load_assignment(ROOT, name), students, folder / "class")
     ours = timed(folder, "course grade class --out results")
     theirs, their_scores = stock(folder, name)
     if their_scores != scores(folder / "results" / "grades.csv", "student", "score"):
         raise SystemExit(f"The two graders disagree on {name}.")
-    return (
+    print(
         f"| `{name}` | {students} | {theirs.wall:.0f} s | {ours.wall:.1f} s "
         f"| **{theirs.wall / ours.wall:.1f}x** "
-        f"| {theirs.processor:.0f} s | {ours.processor:.1f} s |"
+        f"| {theirs.processor:.0f} s | {ours.processor:.1f} s |",
+        flush=True,
     )
+    return theirs.wall / ours.wall
 
 
 def scale(folder: Path, name: str, students: int, options: str) -> str:
@@ -106,13 +109,16 @@ def main() -> None:
         print("| Submissions | Wall | CPU | Grader's peak memory | Unchanged regrade |")
     else:
         print("| Assignment | Submissions | Stock | Ours | Ratio | Stock CPU | Our CPU |")
+    ratios = []
     for name in options.assignments:
         for students in options.students:
             with tempfile.TemporaryDirectory() as scratch:
                 if options.alone:
                     print(scale(Path(scratch), name, students, options.no_sandbox), flush=True)
                 else:
-                    print(compare(Path(scratch), name, students), flush=True)
+                    ratios.append(compare(Path(scratch), name, students))
+    if ratios:
+        print(f"Geometric mean of the ratios: {geometric_mean(ratios):.1f}x")
 
 
 if __name__ == "__main__":

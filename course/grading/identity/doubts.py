@@ -32,7 +32,7 @@ def kept_apart(students: Students, handed_in: Mapping[Student, set[str]]) -> Fla
     for student, others in found.items():
         yield (
             student,
-            f"Kept apart from {_named(list(others))}, on conflicting evidence. `course merge` joins two.",
+            f"Kept apart from {_named(list(others))}, on conflicting evidence. See `course merge`.",
         )
 
 
