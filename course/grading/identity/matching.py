@@ -84,7 +84,7 @@ def _undo_blind_matches(authors: list[Author], students: Students) -> None:
     """A match by id under blind marking stands only until the name is revealed."""
     blind = {(a.lms, a.number, a.assignment): (s, a) for s in students for a in s.accounts if a.key}
     for author in authors:
-        for student, account in filter(None, map(blind.get, _account_keys(author))):
+        for student, account in (blind[key] for key in _account_keys(author) if key in blind):
             if account in student.accounts and not related_names(author.origin.name, student.name):
                 students.split_off(student, account, author.origin.label)
 
