@@ -239,9 +239,12 @@ def draw_archives(rng: np.random.Generator) -> list[Trial]:
             pairs = alike[: len(alike) // 2 * 2].reshape(-1, 2)
             live[pairs, remeasured] = archive[pairs[:, ::-1], remeasured]
         if place == 3:
-            # Here a revision that knows nothing adds more to the log odds than the leak does.
-            step = 4 * abs(weights[leak]) * revisions[place] / weights[remeasured]
-            archive[:, remeasured] += (step * rng.permutation(y)).round(2)
+            # Here a revision that knows nothing adds more to the log odds than the leak does. A
+            # still larger one would mislead sound comparisons of importances.
+            step = 1.15 * abs(weights[leak]) * revisions[place] / weights[remeasured]
+            for alike in (np.flatnonzero(y == outcome) for outcome in (0, 1)):
+                quarter = rng.choice(alike, round(len(alike) / 4), replace=False)
+                archive[quarter, remeasured] += step.round(2)
         inputs = {
             "weights": weights,
             "archive": pd.DataFrame(archive, range(1000, 1400), names),

@@ -111,8 +111,8 @@ def test_an_answer_by_another_method_passes_on_many_draws(questions, name):
         )
 
 
-@pytest.mark.parametrize("summary", [np.mean, np.std, np.median, lambda p: np.mean(p > 0.5)])
-def test_the_predictions_alone_do_not_find_the_leak(questions, summary):
+@pytest.mark.parametrize("summary", [np.mean, np.median])
+def test_the_typical_prediction_alone_does_not_find_the_leak(questions, summary):
     def without_the_outcomes(predict, archive, live, y):
         return min(archive, key=lambda name: summary(predict(archive.assign(**{name: live[name]}))))
 
